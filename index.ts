@@ -1,0 +1,10 @@
+export { connect, HubClient } from "./common/connect.ts";
+export type { AccessOptions } from "./common/profile.ts";
+export type { Capabilities, Capability } from "./nodes/runtime/capability.ts";
+export { startNode, type NodeOptions, type RunningNode } from "./nodes/runtime/node.ts";
+export type { TaskContext } from "./nodes/runtime/task-context.ts";
+export type * from "./protocol/capabilities.ts";
+export type { Client, EventFilter, RunRequest, SubmitOptions, WaitOptions } from "./protocol/client.ts";
+export { SpokesError, TaskError, type ErrorClass, type ErrorCode, type Failure } from "./protocol/errors.ts";
+export type { Effect, RepoRef, TaskOptions, Usage } from "./protocol/values.ts";
+export type * from "./protocol/views.ts";

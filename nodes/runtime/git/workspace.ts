@@ -1,0 +1,142 @@
+import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { emptyFolder, removeGitFolders } from "./folders.ts";
+import type { Git } from "./git.ts";
+import type { Mirror } from "./mirror.ts";
+
+/** Running the tests leaves these behind in repositories that do not ignore them. They are nobody's work. */
+const NEVER_ADDED = ["node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store"];
+
+/**
+ * A slot's fixed directory. The node's git works from the mirror, with an index outside the directory,
+ * and never reads the `.git` inside it: that one is the task's own, and is thrown away.
+ */
+export class Workspace {
+  readonly directory: string;
+  /** What is checked out; unset while that is in doubt. */
+  current?: { mirror: Mirror; commit: string };
+  private readonly index: string;
+  private readonly excludes: string;
+  /** The tree as it was after setup. */
+  private preparedTree?: string;
+
+  constructor(
+    readonly slot: number,
+    private readonly root: string,
+  ) {
+    this.directory = join(root, "work");
+    this.index = join(root, "index");
+    this.excludes = join(root, "excludes");
+  }
+
+  /** An empty folder outside the checkout. */
+  async freshScratch(): Promise<string> {
+    const path = join(this.root, "scratch");
+    await emptyFolder(path);
+    return path;
+  }
+
+  /** Leaves exactly the files of the commit, which the mirror must have. */
+  async checkout(mirror: Mirror, commit: string): Promise<void> {
+    const isSameRepository = this.current?.mirror === mirror;
+    this.current = this.preparedTree = undefined;
+    const reset = async (): Promise<void> => {
+      await this.exclude([]);
+      await removeGitFolders(this.directory);
+      await this.git(mirror).run(["clean", "-qffdx"]);
+      await this.git(mirror).run(["read-tree", "--reset", "-u", commit]);
+    };
+    const rebuild = async (): Promise<void> => {
+      await emptyFolder(this.directory);
+      for (const path of [this.index, `${this.index}.lock`]) await rm(path, { force: true });
+      await reset();
+    };
+    await (isSameRepository ? reset().catch(rebuild) : rebuild());
+    await this.lendGit(mirror, commit);
+  }
+
+  /** What setup has added or changed up to now stays out of the next commit. */
+  async markPrepared(): Promise<void> {
+    const { mirror, commit } = this.checkedOut();
+    await this.withoutTaskGit(async (git) => {
+      const added = await git.list([
+        "ls-files",
+        "-z",
+        "--others",
+        "--exclude-standard",
+        "--directory",
+        "--no-empty-directory",
+      ]);
+      await this.exclude(added);
+      await git.run(["add", "--update"]);
+      this.preparedTree = await git.run(["write-tree"]);
+      await git.run(["read-tree", "--reset", commit]);
+    });
+    await this.lendGit(mirror, commit);
+  }
+
+  /** Commits what has changed and hands it to the hub. With no change, it returns the commit that is checked out. */
+  async commit(message: string): Promise<{ commit: string; files: string[] }> {
+    const { mirror, commit: parent } = this.checkedOut();
+    const tree = await this.withoutTaskGit(async (git) => {
+      await git.run(["add", "--all"]);
+      await this.undoSetup(git, mirror, parent);
+      return git.run(["write-tree"]);
+    });
+    const files = await mirror.changedFiles(parent, tree);
+    const commit = files.length > 0 ? await mirror.commit(tree, [parent], message) : parent;
+    await this.lendGit(mirror, commit);
+    return { commit, files };
+  }
+
+  private async undoSetup(git: Git, mirror: Mirror, parent: string): Promise<void> {
+    if (!this.preparedTree) return;
+    const bySetup = await mirror.changedFiles(parent, this.preparedTree);
+    if (bySetup.length === 0) return;
+    const sinceSetup = new Set(await git.list(["diff-index", "-z", "--cached", "--name-only", this.preparedTree]));
+    const input = bySetup.filter((path) => !sinceSetup.has(path)).join("\0");
+    if (input)
+      await git.run(["restore", "--staged", `--source=${parent}`, "--pathspec-from-file=-", "--pathspec-file-nul"], {
+        input,
+      });
+  }
+
+  private checkedOut(): { mirror: Mirror; commit: string } {
+    if (!this.current) throw new Error("Nothing is checked out in this workspace.");
+    return this.current;
+  }
+
+  private async withoutTaskGit<Value>(work: (git: Git) => Promise<Value>): Promise<Value> {
+    const { mirror } = this.checkedOut();
+    this.current = undefined;
+    await removeGitFolders(this.directory);
+    return work(this.git(mirror));
+  }
+
+  private git(mirror: Mirror): Git {
+    const config = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: this.excludes };
+    return mirror.git.with({ GIT_WORK_TREE: this.directory, GIT_INDEX_FILE: this.index, ...config }, this.directory);
+  }
+
+  private async exclude(paths: string[]): Promise<void> {
+    const patterns = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`);
+    await writeFile(this.excludes, [...NEVER_ADDED, ...patterns, ""].join("\n"));
+  }
+
+  /** Gives the task a repository in which `git status`, `git diff` and `git log` work. */
+  private async lendGit(mirror: Mirror, commit: string): Promise<void> {
+    const own = (...path: string[]): string => join(this.directory, ".git", ...path);
+    await Promise.all(["objects/info", "refs", "info"].map((path) => mkdir(own(path), { recursive: true })));
+    const format = commit.length === 64 ? "1\n[extensions]\n\tobjectformat = sha256" : "0";
+    const shallow = await mirror.shallowList();
+    await Promise.all([
+      writeFile(own("config"), `[core]\n\trepositoryformatversion = ${format}\n`),
+      writeFile(own("HEAD"), `${commit}\n`),
+      writeFile(own("objects/info/alternates"), `${join(mirror.directory, "objects")}\n`),
+      copyFile(this.index, own("index")),
+      copyFile(this.excludes, own("info/exclude")),
+      shallow && writeFile(own("shallow"), shallow),
+    ]);
+    this.current = { mirror, commit };
+  }
+}
