@@ -1,7 +1,7 @@
 // The list that a step fans out over. Items with `id` and `depends_on` wait for each other.
 import { z } from "zod";
 import { headline } from "../../../common/text.ts";
-import { planItem } from "../../../protocol/capabilities.ts";
+import { itemId, planItem } from "../../../protocol/capabilities.ts";
 import { messageOf, SpokesError } from "../../../protocol/errors.ts";
 import { limits } from "../../../protocol/limits.ts";
 import { describeProblem } from "../../../protocol/values.ts";
@@ -12,7 +12,6 @@ export interface ItemGraph {
   dependencies: number[][];
 }
 
-const itemId = z.union([z.string(), z.number()]).transform(String);
 const links = z.object({ id: itemId.optional(), depends_on: z.array(itemId).nullish() });
 const graphs = new WeakMap<unknown[], ItemGraph>();
 
