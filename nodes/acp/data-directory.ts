@@ -1,0 +1,37 @@
+// An agent's login and history stay where the node first found them, from whichever shell or folder it starts.
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { Mutex } from "async-mutex";
+import { readSmallFile, writeSmallFile } from "../../common/home.ts";
+import type { NodeServices } from "../runtime/task-context.ts";
+import type { AgentPreset } from "./presets.ts";
+
+export interface PinnedData {
+  /** CodeBuddy, for one, keeps its login under the home folder, wherever its data directory is. */
+  home: string;
+  directory: string;
+  /** The variable as the owner wrote it, which may be a relative path. */
+  given?: string;
+}
+
+/** Slots start their agents at the same time. */
+const pinning = new Mutex();
+
+export function pinData(node: NodeServices, { title, program, data }: AgentPreset): Promise<PinnedData> {
+  return pinning.runExclusive(async () => {
+    const path = join(node.directory, `${program}-data.json`);
+    const pinned = await readSmallFile<PinnedData>(path);
+    const { HOME, [data.variable]: given } = node.launcher.environment;
+    if (pinned && !given) return pinned;
+    const home = resolve(HOME || homedir());
+    const wanted: PinnedData = given
+      ? { home, directory: given === pinned?.given ? pinned.directory : resolve(given), given }
+      : { home, directory: join(home, data.folder) };
+    if (isDeepStrictEqual(wanted, pinned)) return wanted;
+    await writeSmallFile(path, wanted);
+    const change = pinned ? `, as ${data.variable} says; it was ${pinned.directory}` : "";
+    node.log.info(`${title}'s data directory is pinned to ${wanted.directory}${change}`);
+    return wanted;
+  });
+}
