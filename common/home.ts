@@ -1,4 +1,5 @@
 import { chmodSync, mkdirSync } from "node:fs";
+import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { Low } from "lowdb";
@@ -7,6 +8,15 @@ import { messageOf, SpokesError } from "../protocol/errors.ts";
 
 export function defaultHome(): string {
   return resolve(process.env.SPOKES_HOME || envPaths("spokes", { suffix: "" }).data);
+}
+
+export function machineName(): string {
+  return (
+    hostname()
+      .split(".", 1)[0]
+      ?.replace(/[^\w-]/g, "")
+      .slice(0, 24) || "machine"
+  );
 }
 
 /** Creates a folder that only its owner can enter. */

@@ -99,11 +99,13 @@ export const planInput = z.object({
 });
 export type PlanInput = z.infer<typeof planInput>;
 
+export const itemId = z.union([z.string().min(1).max(128), z.number()]).transform(String);
+
 export const planItem = z.object({
-  id: z.string().min(1).max(64),
+  id: itemId,
   title: text.max(200),
   task: text,
-  depends_on: z.array(z.string()).default([]),
+  depends_on: z.array(itemId).nullish(),
 });
 export type PlanItem = z.infer<typeof planItem>;
 

@@ -97,8 +97,9 @@ function end(state: State, task: Task, status: "succeeded" | "failed" | "cancell
     // The slot stays taken until the node reports that the attempt has stopped.
     tell(state, state.members.get(attempt.node_id), { type: "attempt.cancel", payload: { attempt_id: attempt.id } });
   }
-  const cause = status === "failed" ? `: ${task.error?.message}` : "";
-  state.emit(status === "failed" ? "error" : "info", `task.${status}`, `${task.capability} ${status}${cause}`, {
+  // "Succeeded" would mislead for a test run that found failures.
+  const ending = { succeeded: "is done", failed: `failed: ${task.error?.message}`, cancelled: "was cancelled" }[status];
+  state.emit(status === "failed" ? "error" : "info", `task.${status}`, `${task.capability} ${ending}`, {
     unit: task,
     node: attempt?.node_id,
     data: attempt?.usage && { usage: attempt.usage },

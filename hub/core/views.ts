@@ -81,7 +81,7 @@ export function viewTask(state: State, task: Task): view.TaskView {
 
 function branchName({ title, id }: Run): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const slug = Array.from(words.join("-")).slice(0, 40).join("").replace(/-$/, "");
+  const slug = /^(?:.{1,40}(?=-|$)|.{0,40})/u.exec(words.join("-"))?.[0];
   return `spokes/${slug || "run"}-${id.slice(-6)}`;
 }
 

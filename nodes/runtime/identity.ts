@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { privateDirectory, readSmallFile, writeSmallFile } from "../../common/home.ts";
+import { machineName, privateDirectory, readSmallFile, writeSmallFile } from "../../common/home.ts";
 import type { HubAccess } from "../../protocol/address.ts";
 import { SpokesError } from "../../protocol/errors.ts";
 import { HubHttp } from "../../protocol/http.ts";
@@ -20,15 +20,6 @@ interface SavedToken {
   token: string;
   /** The hash of the token that was traded for it. Another one may be for another hub. */
   traded_for: string;
-}
-
-export function machineName(): string {
-  return (
-    hostname()
-      .split(".", 1)[0]
-      ?.replace(/[^\w-]/g, "")
-      .slice(0, 24) || "machine"
-  );
 }
 
 /** With no id given, the node takes the first name of its type that no running node of this home has. */

@@ -49,7 +49,7 @@ export function announce(state: State, run: Run, happening: string): void {
   const cause = wentWrong && run.reasons[0] ? `: ${headline(run.reasons[0], 300)}` : "";
   state.emit(level, `${noun}.${happening}`, `${noun} "${run.title}" ${happening}${cause}`, {
     unit: run,
-    data: { id: run.id },
+    data: { id: run.id, title: run.title },
   });
 }
 

@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import { listSome } from "../../common/text.ts";
+import type { NodeView } from "../../protocol/views.ts";
+import { table } from "../table.ts";
+import { printResult } from "../terminal.ts";
+import { withHub } from "../with-hub.ts";
+
+const HEADER = ["NODE", "TYPE", "STATUS", "TASKS", "SANDBOX", "CAPABILITIES", "LABELS"];
+
+function cells({
+  node_id,
+  node_type,
+  status,
+  resting_until,
+  running,
+  slots,
+  sandbox,
+  capabilities,
+  labels,
+}: NodeView): string[] {
+  const rest =
+    resting_until === undefined ? "" : `, resting until ${new Date(resting_until).toTimeString().slice(0, 5)}`;
+  const labelled = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
+  return [
+    node_id,
+    node_type,
+    status + rest,
+    `${running}/${slots}`,
+    sandbox,
+    listSome(capabilities, 6),
+    labelled.join(" "),
+  ];
+}
+
+export function define(command: Command): void {
+  command.description("list the nodes").action(async () => {
+    const nodes = await withHub((hub) => hub.nodes());
+    printResult(command, nodes, () =>
+      nodes.length > 0 ? table([HEADER, ...nodes.map(cells)]) : "No nodes yet. Start one with `spokes node KIND`.",
+    );
+  });
+}

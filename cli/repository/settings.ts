@@ -1,0 +1,77 @@
+// The commands of a run: from flags, else spokes.yaml, else the manifest.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { configObject, parseConfig, readTextFile } from "../../common/config.ts";
+import { SpokesError } from "../../protocol/errors.ts";
+import { limits } from "../../protocol/limits.ts";
+import type { LocalRepository } from "./local.ts";
+import { detectCommands, type TopFolder } from "./manifests.ts";
+
+const commandLine = z.string({ error: "must be one shell command line, as text. Join several with &&" }).trim();
+
+const settingsFile = configObject({
+  test: commandLine.min(1, "is empty").optional(),
+  setup: commandLine.nullish(),
+  reports: z.union([z.array(z.string()), z.string().transform((one) => [one])]).optional(),
+  max_fixes: z
+    .int()
+    .min(0)
+    .max(limits.repeats - 1)
+    .optional(),
+});
+
+export type Settings = z.infer<typeof settingsFile>;
+
+export interface ChosenSettings {
+  values: Settings;
+  /** Where the two commands came from. */
+  sources: { test: string; setup?: string };
+}
+
+async function readSettingsFile(root: string): Promise<{ name: string; settings: Settings }> {
+  const name = ["spokes.yaml", "spokes.yml"].find((each) => existsSync(join(root, each)));
+  if (!name) return { name: "spokes.yaml", settings: {} };
+  const path = join(root, name);
+  return { name, settings: parseConfig(await readTextFile(path), path, settingsFile) };
+}
+
+async function topFolderOf({ git }: LocalRepository, commit: string): Promise<TopFolder> {
+  const names = new Set(await git.list(["ls-tree", "-z", "--name-only", commit]));
+  return {
+    has: (name) => names.has(name),
+    read: async (name) => new TextDecoder().decode((await git.call(["cat-file", "blob", `${commit}:${name}`])).stdout),
+  };
+}
+
+export async function chooseSettings(
+  repository: LocalRepository,
+  commit: string,
+  flags: Settings,
+): Promise<ChosenSettings> {
+  const { name, settings: file } = await readSettingsFile(repository.root);
+  const given = (key: "test" | "setup"): [string | null | undefined, string] =>
+    flags[key] === undefined ? [file[key], name] : [flags[key], `--${key}`];
+  let [[test, testSource], [setup, setupSource]] = [given("test"), given("setup")];
+  if (test === undefined || setup === undefined) {
+    const detected = await detectCommands(await topFolderOf(repository, commit));
+    if (detected && setup === undefined && !(test !== undefined && detected.setupIsPrivate))
+      [setup, setupSource] = [detected.setup, detected.manifest];
+    if (detected && test === undefined) [test, testSource] = [detected.test, detected.manifest];
+  }
+  if (!test?.trim()) {
+    throw new SpokesError(
+      "invalid",
+      `No test command was found for ${repository.root}. Give one with --test, or put \`test: CMD\` in spokes.yaml.`,
+    );
+  }
+  return {
+    values: {
+      test,
+      setup: setup || null,
+      reports: flags.reports ?? file.reports,
+      max_fixes: flags.max_fixes ?? file.max_fixes,
+    },
+    sources: { test: testSource, setup: setup ? setupSource : undefined },
+  };
+}
