@@ -75,7 +75,8 @@ export function exitFailure(title: string, exitCode: number, hasSpoken: boolean,
 export function stopFailure(
   title: string,
   { stopReason }: PromptResponse,
-  { answer, rejected }: { answer: string; rejected?: string },
+  answer: string,
+  rejected?: string,
 ): TaskError | undefined {
   if (rejected !== undefined) {
     return new TaskError(`${title} stopped, since it was not allowed: ${rejected}. Reword the task to do without.`, {

@@ -16,7 +16,7 @@ const TOOL_PATIENCE = 2;
 /** Aborts its signal, with the error to report, when a turn passes one of its limits. */
 export class Deadlines {
   private readonly control = new AbortController();
-  readonly signal = this.control.signal;
+  readonly signal: AbortSignal = this.control.signal;
   private readonly idleMs: number;
   private readonly overall: NodeJS.Timeout;
   private idle?: NodeJS.Timeout;

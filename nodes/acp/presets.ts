@@ -53,6 +53,8 @@ export const PRESETS: Record<string, AgentPreset> = {
       // Either would carry into a task what is neither in its repository nor in its prompt.
       CODEBUDDY_DISABLE_AUTO_MEMORY: "1",
       CODEBUDDY_DISABLE_PARENT_MEMORY: "1",
+      // The snapshot comes from a login shell, whose profile can replace the PATH that setup and the tests have.
+      CODEBUDDY_DISABLE_SHELL_SNAPSHOT: "1",
       // Titles and summaries of conversations are model calls that it does not report.
       CODEBUDDY_CODE_DISABLE_TERMINAL_TITLE: "1",
       CODEBUDDY_CODE_DISABLE_SESSION_SUMMARY: "1",

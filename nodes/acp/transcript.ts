@@ -81,7 +81,11 @@ export class Transcript {
     }
     tool.title = title ? headline(title, 120) : tool.title;
     tool.kind = kind ?? tool.kind;
-    if (status === "completed" || status === "failed") tool.isRunning = false;
+    if (tool.isRunning && (status === "completed" || status === "failed")) {
+      tool.isRunning = false;
+      // The text that led up to a call can arrive after the call has begun.
+      this.isMessageOver = true;
+    }
     // CodeBuddy names a call before the model has given its arguments, and again with them.
     const isNamed = title && JSON.stringify(rawInput) !== "{}";
     if (!tool.isAnnounced && (isNamed || !tool.isRunning)) {

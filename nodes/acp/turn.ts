@@ -76,12 +76,15 @@ async function converse(
     permit: (request) => transcript.permit(request),
   };
   let response = await process.prompt(id, await turn.prompt(isRemembered), listener);
-  if (turn.access === "read" && transcript.rejected !== undefined) {
-    // A rejection ends some agents' turn before they have answered.
+  // A rejection ends some agents' turn. A reader that has answered all the same has lost nothing by it.
+  const isBlocked = (): boolean =>
+    transcript.rejected !== undefined &&
+    (turn.access === "write" || response.stopReason !== "end_turn" || transcript.answer === "");
+  if (turn.access === "read" && isBlocked()) {
     transcript = new Transcript(task, turn.access);
     response = await process.prompt(id, READ_ONLY_REMINDER, listener);
   }
-  const failure = stopFailure(title, response, transcript);
+  const failure = stopFailure(title, response, transcript.answer, isBlocked() ? transcript.rejected : undefined);
   if (failure) throw failure;
   const note = response.stopReason === "end_turn" ? "" : `\n\n(${title} stopped early: ${response.stopReason}.)`;
   return { answer: (transcript.answer + note).trim(), conversation: id, failedEdit: transcript.failedEdit };

@@ -46,7 +46,7 @@ export async function generateCode(
     });
     if (made.files.length === 0 && failedEdit) {
       throw new TaskError(
-        `None of the agent's edits went through. Check its permission settings on ${nodeId}. The last was ${failedEdit}`,
+        `None of the agent's edits went through. If they were denied, check its settings on ${nodeId}.\n${failedEdit}\nIt said: ${summary}`,
         { code: "agent_denied" },
       );
     }

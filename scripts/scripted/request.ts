@@ -19,7 +19,7 @@ export interface ModelRequest {
   messages: { role: string; content: string }[];
   /** The names of the tools on offer. */
   tools: string[];
-  /** The last user message. */
+  /** The last user message, with whatever the agent has wrapped round it. */
   prompt: string;
   /** How many answers the model has given since `prompt`. */
   step: number;
@@ -29,16 +29,22 @@ export interface ModelRequest {
   body: unknown;
 }
 
+/** CodeBuddy speaks as the user when it corrects the model. */
+function isPrompt({ role, content }: ModelRequest["messages"][number]): boolean {
+  return role === "user" && (!content.startsWith("<system-reminder") || content.includes("<user_query>"));
+}
+
 export function readRequest(body: unknown): ModelRequest {
   const { model, stream, messages, tools } = chatRequest.parse(body);
-  const turn = messages.slice(messages.findLastIndex(({ role }) => role === "user"));
+  const [prompt, ...turn] = messages.slice(messages.findLastIndex(isPrompt));
   return {
     model,
     isStreamed: stream,
     messages,
     tools: tools.map((tool) => tool.function.name),
-    prompt: turn[0]?.content ?? "",
-    step: turn.filter(({ role }) => role === "assistant").length,
+    prompt: prompt?.content ?? "",
+    // A correction takes the place of an answer that called an unknown tool.
+    step: turn.filter(({ role }, index) => role !== "tool" && turn[index - 1]?.role !== "assistant").length,
     toolResults: turn.filter(({ role }) => role === "tool").map((message) => message.content),
     body,
   };
