@@ -1,14 +1,16 @@
 // Tasks and runs as text for people.
 import { describeCost } from "../common/cost.ts";
+import { remarksOn } from "../common/remarks.ts";
 import { headline, plural } from "../common/text.ts";
-import type { AttemptView, RunSummary, RunView, TaskView, Waiting, WorkView } from "../protocol/views.ts";
+import type { GateFacts } from "../protocol/capabilities.ts";
+import type { AttemptView, ItemView, RunSummary, RunView, TaskView, Waiting, WorkView } from "../protocol/views.ts";
 import { table } from "./table.ts";
 
 const NODE_FOR: Record<string, string> = {
   generate_code: "codebuddy",
   review_code: "codebuddy",
   run_tests: "tester",
-  merge_commits: "tester",
+  integrate_commits: "tester",
   plan: "planner",
   summarise_run: "summariser",
   summarise_document: "summariser --model-url URL --model NAME",
@@ -21,9 +23,11 @@ export function startNodeAdvice(capability: string): string {
   return `Start one with \`spokes node ${kind}\``;
 }
 
-function remedy({ reason, capability, task_id }: Waiting): string {
+function remedy({ reason, capability, task_id, message }: Waiting): string {
   switch (reason) {
     case "no_node":
+      if (!message.startsWith("No online node"))
+        return "Restart that node once this is mended, or wait: it is tried again every few minutes.";
       return `${startNodeAdvice(capability)}; the work stays queued.`;
     case "input":
       return `Reply with \`spokes answer ${task_id} TEXT\`.`;
@@ -51,6 +55,18 @@ function indented(text: string): string {
   return `  ${text.trim().replaceAll("\n", "\n    ")}`;
 }
 
+export function factsOf({ output }: ItemView): GateFacts | undefined {
+  return (output?.gate ?? undefined) as GateFacts | undefined;
+}
+
+export function remarksOf(item: ItemView): string[] {
+  const facts = factsOf(item);
+  return [
+    ...(item.accepted_by ? [`Held by the gate, and accepted by a person: ${item.accepted_by}.`] : []),
+    ...(facts?.flaky ? remarksOn(facts) : []),
+  ];
+}
+
 function describeRun(run: RunView): string[] {
   const facts = [
     ["branch", run.branch ?? ""],
@@ -64,6 +80,7 @@ function describeRun(run: RunView): string[] {
   return [
     `${run.status}: ${run.title} (${run.id})`,
     ...run.reasons.map(indented),
+    ...remarksOf(run).map(indented),
     table(
       facts.filter(([, value]) => value),
       "  ",
@@ -73,8 +90,8 @@ function describeRun(run: RunView): string[] {
       ? [`Output: ${JSON.stringify(outputs, null, 2)}`]
       : []),
     ...(record ? [`Read the record with \`spokes show ${run.id} --record\`.`] : []),
-    ...(run.status === "failed"
-      ? [`\`spokes show ${run.id}\` lists its tasks, and \`spokes retry ${run.id}\` repeats what failed.`]
+    ...(run.status === "failed" || run.status === "needs_review" || items.length > 1
+      ? [`\`spokes report ${run.id}\` says what became of each item, and what to do next.`]
       : []),
   ];
 }

@@ -121,7 +121,7 @@ async function loadAgent(flags: KindFlags): Loaded {
 
 async function loadTester({ timeout }: KindFlags): Loaded {
   const { testerCapabilities } = await import("../nodes/tester/tester.ts");
-  await (await import("../nodes/tester/merge.ts")).checkGitCanMerge();
+  await (await import("../nodes/tester/merging.ts")).checkGitCanMerge();
   return { type: "tester", capabilities: testerCapabilities({ timeoutMs: timeout }) };
 }
 

@@ -1,6 +1,6 @@
 // The inputs and outputs of the standard capabilities, which the built-in workflows join together.
 import { z } from "zod";
-import { commitId, repoRef, type RepoRef } from "./values.ts";
+import { blobHash, commitId, name, repoRef } from "./values.ts";
 import type { TestCounts } from "./views.ts";
 
 const text = z.string().refine((value) => value.trim() !== "", "is empty");
@@ -16,6 +16,8 @@ export const generateCodeInput = z.object({
   goal: z.string().nullish().describe("The larger requirement that this task is a part of."),
   setup: z.string().nullish().describe("A command that prepares the workspace."),
   test: z.string().nullish().describe("The command by which the work will be judged."),
+  known_failures: z.array(z.string()).default([]).describe("The tests that may go on failing."),
+  notes: z.array(z.string()).default([]).describe("What a person has said of earlier tries."),
   fix: z
     .object({
       since: commitId.describe("The commit at which work on this task began."),
@@ -34,6 +36,7 @@ export interface GenerateCodeOutput {
   diff_truncated: boolean;
   /** The starting commit where nothing changed. */
   commit: string;
+  tree: string;
   repo_id: string;
   conversation: Conversation | null;
 }
@@ -52,42 +55,99 @@ export interface ReviewCodeOutput {
   review: string;
 }
 
-export const runTestsInput = z.object({
-  repo: repoRef,
+/** How a repository is tested. It is fixed when a run is submitted. */
+const suite = z.object({
   test: text.describe("The test command."),
   setup: z.string().nullish().describe("A command that prepares the checkout."),
   reports: z.array(z.string()).default([]).describe("Globs of the report files that the command writes."),
+  known_failures: z.array(z.string()).default([]).describe("The tests that may fail."),
+});
+export type Suite = z.infer<typeof suite>;
+
+/** A commit and, if it has been tested, the blob of its results. */
+const testedCommit = z.object({ commit: commitId, results: blobHash.nullish() });
+export type TestedCommit = z.infer<typeof testedCommit>;
+
+export const runTestsInput = suite.extend({
+  repo: repoRef,
+  bases: z.array(testedCommit).max(8).default([]).describe("The commits to compare with, test by test."),
+  accepted: z.array(z.string()).default([]).describe("The `holds` that a person has accepted."),
+  conflicted: z.array(z.string()).default([]).describe("The files in which no conflict marker may be left."),
+  cached: z.boolean().default(false).describe("A recent result for this very commit will do."),
 });
 export type RunTestsInput = z.infer<typeof runTestsInput>;
 
+/** What a person wants to know of a tested commit, besides the verdict. */
+export const gateFacts = z.object({
+  node: z.string(),
+  judged_by: z.enum(["report", "exit_code"]),
+  diff: z.object({ files: z.number(), insertions: z.number(), deletions: z.number() }).nullable(),
+  flaky: z.array(z.string()),
+  known_failures: z.array(z.string()),
+  /** New tests prove the change if they fail without it. */
+  new_tests: z.object({ count: z.number(), failing_on_base: z.number() }).nullable(),
+});
+export type GateFacts = z.infer<typeof gateFacts>;
+
 export interface RunTestsOutput {
-  /** `inconclusive`: the command exited 0, but that proves too little. `broken`: the tests could not be started. */
-  verdict: "passed" | "failed" | "inconclusive" | "broken";
+  /** `needs_review`: no test fails, but that proves too little. `broken`: the tests could not be started. */
+  verdict: "passed" | "failed" | "needs_review" | "broken";
   commit: string;
-  judged_by: "report" | "exit_code";
-  /** The verdict and its grounds, in a sentence. */
+  /** The verdict and its grounds. */
   summary: string;
+  /** Why it needs review. */
+  reasons: string[];
+  /** A key for each thing that needs review, whether it has been accepted or not. */
+  holds: string[];
   runners: string[];
   exit_code: number;
   tests: TestCounts;
-  /** The first of the failing tests. */
+  /** The first of the failing tests, without the known ones. */
   failures: { id: string; message?: string }[];
+  gate: GateFacts;
+  /** The blob that holds every test's result. */
+  results: string | null;
   /** What a coding agent needs for a fix; empty after a pass. */
   feedback: string;
 }
 
-export const mergeCommitsInput = z.object({
-  repo: repoRef.describe("The commit that all the others descend from."),
-  commits: z.array(commitId).min(1),
-});
-export type MergeCommitsInput = z.infer<typeof mergeCommitsInput>;
+const resolution = z.object({ commit: commitId, covers: z.array(commitId) });
 
-export interface MergeCommitsOutput {
-  /** Null after a conflict. */
-  commit: string | null;
-  repo_id: RepoRef["id"];
-  conflicts: string[];
-}
+const integrationItem = testedCommit.extend({
+  title: z.string(),
+  index: z.int().optional(),
+  holds: z.array(z.string()).default([]).describe("What a person has accepted in it."),
+});
+export type IntegrationItem = z.infer<typeof integrationItem>;
+
+const integration = z.object({
+  /** The merged commit that has passed so far, if any. */
+  commit: commitId.nullable(),
+  verdict: z.literal("passed").nullable(),
+  tested: z
+    .object({ results: blobHash.nullable(), tests: z.record(z.string(), z.number()), gate: gateFacts })
+    .nullable(),
+  left_out: z.array(z.object({ commit: commitId, title: z.string(), index: z.int().optional(), reason: z.string() })),
+  /** The conflict at which it stopped. Its `commit` has the markers, and `sides` are ours and theirs. */
+  conflict: z
+    .object({ commit: commitId, files: z.array(z.string()), sides: z.tuple([testedCommit, testedCommit]) })
+    .nullable(),
+  resolutions: z.array(resolution),
+});
+export type Integration = z.infer<typeof integration>;
+
+export const integrateCommitsInput = suite.extend({
+  repo_id: name,
+  onto: testedCommit,
+  items: z.array(integrationItem).min(1),
+  resolutions: z.array(resolution).default([]).describe("From an earlier integration; used where they still fit."),
+  so_far: integration.nullish().describe("The output that stopped at a conflict."),
+  resolved: z
+    .object({ commit: commitId.nullable(), reasons: z.array(z.string()) })
+    .nullish()
+    .describe("What became of that conflict."),
+});
+export type IntegrateCommitsInput = z.infer<typeof integrateCommitsInput>;
 
 export const planInput = z.object({
   requirement: text,
@@ -106,6 +166,8 @@ export const planItem = z.object({
   title: text.max(200),
   task: text,
   depends_on: z.array(itemId).nullish(),
+  /** Items that share a lock run one after the other, each on the work of those before. */
+  locks: z.array(z.string()).nullish(),
 });
 export type PlanItem = z.infer<typeof planItem>;
 

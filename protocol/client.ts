@@ -74,8 +74,13 @@ export class Client {
     return this.link.request("cancel", { id });
   }
 
-  retry(id: string, { step }: { step?: string } = {}): Promise<WorkView> {
-    return this.link.request("retry", { id, step }, { key: nextKey(Date.now()) });
+  retry(id: string, options: Omit<Request<"retry">, "id"> = {}): Promise<WorkView> {
+    return this.link.request("retry", { id, ...options }, { key: nextKey(Date.now()) });
+  }
+
+  /** Accepts a run or item that needs review, if `commit` is still its commit. */
+  approve(id: string, commit: string | null, reason?: string): Promise<RunView> {
+    return this.link.request("approve", { id, commit, reason }, { key: nextKey(Date.now()) });
   }
 
   answer(id: string, answer: unknown): Promise<WorkView> {

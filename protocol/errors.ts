@@ -21,7 +21,7 @@ export class SpokesError extends Error {
   }
 }
 
-export const ERROR_CLASSES = ["permanent", "transient", "rate_limit", "interrupted", "unknown"] as const;
+export const ERROR_CLASSES = ["permanent", "transient", "rate_limit", "node_out", "interrupted", "unknown"] as const;
 
 /** Decides whether an attempt is repeated: see docs/protocol.md. */
 export type ErrorClass = (typeof ERROR_CLASSES)[number];

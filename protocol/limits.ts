@@ -15,7 +15,8 @@ export const limits = {
   backlog: 250_000,
   workflowSteps: 200,
   items: 1000,
-  repeats: 100,
+  repeats: 2000,
+  fixes: 100,
   /** Runs within runs, and tasks submitted by tasks. */
   nesting: 16,
   /** The tail of an attempt's output that the hub keeps while it runs. */

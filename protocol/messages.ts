@@ -31,6 +31,8 @@ export const payloads = {
   "run.submit": z.object({
     workflow: z.union([value.name, value.jsonObject]),
     input: value.jsonObject.default({}),
+    /** More input, which the key does not cover: it saves work, and does not change what is asked for. */
+    hints: value.jsonObject.optional(),
     title: z.string().max(200).optional(),
     priority: z.int().optional(),
     wait: z.boolean().optional(),
@@ -38,7 +40,8 @@ export const payloads = {
   get: z.object({ id }),
   wait: z.object({ id, seen: z.array(z.string()).default([]) }),
   cancel: z.object({ id }),
-  retry: z.object({ id, step: value.name.optional() }),
+  retry: z.object({ id, step: value.name.optional(), input: value.jsonObject.optional() }),
+  approve: z.object({ id, commit: value.commitId.nullable(), reason: value.message.optional() }),
   answer: z.object({ id, answer: value.jsonValue }),
   "output.read": z.object({ id, offset: z.int().nonnegative().default(0) }),
   "nodes.list": z.object({}),
@@ -63,12 +66,16 @@ export const payloads = {
     capabilities: z.array(value.capabilityOffer).max(10_000),
     slots: z.int().min(1).max(100_000).default(1),
     labels: value.labels.default({}),
+    /** Higher is more able, and dearer. */
+    tier: z.int().min(1).default(1),
     sandbox: value.name.default("none"),
     /** Names the node's journal. While it stays the same, an attempt that the node does not list never started. */
     journal_id: id,
     /** Attempts that are running, or whose result the hub has not confirmed. */
     attempts: z.array(id).default([]),
     draining: z.boolean().default(false),
+    /** This is the process's first connection, so its owner may have mended what made it rest. */
+    fresh: z.boolean().default(false),
   }),
   "node.heartbeat": z.object({}),
   "node.drain": z.object({}),
@@ -115,6 +122,7 @@ interface Replies {
   wait: WorkView;
   cancel: WorkView;
   retry: WorkView;
+  approve: RunView;
   answer: WorkView;
   "output.read": { attempt_id: string | null; text: string; offset: number };
   "nodes.list": { nodes: NodeView[] };

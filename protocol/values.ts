@@ -79,6 +79,8 @@ export const taskOptions = z.object({
   /** This node runs it if it has a free slot. */
   prefer_node: name.optional(),
   labels: labels.optional(),
+  /** It goes to the lowest tier of nodes that is at least this, or else to the highest. */
+  tier: z.int().min(1).optional(),
   /** Higher goes first. */
   priority: z.int().optional(),
   max_attempts: z.int().min(1).max(100).optional(),

@@ -67,6 +67,8 @@ export interface RunSummary {
   fix_rounds: number;
   tests: TestCounts | null;
   reasons: string[];
+  /** The person who accepted its commit after the gate had held it. */
+  accepted_by: string | null;
   created_at?: number;
   ended_at?: number;
 }
@@ -82,6 +84,11 @@ export interface RunTask extends Pick<TaskView, "id" | "status" | "capability" |
 }
 
 export interface ItemView extends RunSummary {
+  /** It passed, and needs review only because it builds on an item that does. */
+  provisional?: boolean;
+  /** It passed alone, but could not be merged with the others. */
+  left_out?: boolean;
+  output: Record<string, unknown> | null;
   cost: Cost;
   items: ItemView[];
 }
@@ -91,15 +98,23 @@ export interface RunView extends ItemView {
   id: string;
   reason?: WaitingReason;
   waiting: Waiting[];
+  /** The run that it is a part of. */
+  run_id?: string;
   workflow: string;
   generation: number;
   repo_id: string | null;
-  output: Record<string, unknown> | null;
   steps: { name: string; status: StepStatus | "pending" }[];
   tasks: RunTask[];
 }
 
 export type WorkView = TaskView | RunView;
+
+/** `resting`: rate limit or quota. `out`: it cannot work, as with no login. `tripped`: it keeps failing. */
+export interface NodeTrouble {
+  kind: "resting" | "out" | "tripped";
+  until: number;
+  cause: string;
+}
 
 export interface NodeView {
   node_id: string;
@@ -112,7 +127,9 @@ export interface NodeView {
   running: number;
   labels: Record<string, string>;
   sandbox: string;
-  resting_until?: number;
+  tier: number;
+  /** Why it gets no work, or less, and until when. */
+  trouble?: NodeTrouble;
 }
 
 export const LEVELS = { debug: 20, info: 30, warn: 40, error: 50 } as const;

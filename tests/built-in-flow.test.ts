@@ -18,7 +18,7 @@ async function scriptedModel(script) {
   return { ...model, ask: endpointAsker({ url: model.url, model: "scripted" }) };
 }
 
-async function runFlow({ plans = undefined, prose = undefined, files = {}, ...input }) {
+async function runFlow({ plans, prose, files = {}, ...input }) {
   const net = await network();
   const agent = scriptedAgent();
   const planner = plans && (await scriptedModel(() => plans.shift()));
@@ -65,7 +65,7 @@ describe("a plan of several items", () => {
       "> All \\<b>went\\</b> well.",
       '"Item c" builds on "Item a" and "Item b"',
       "Fix 1",
-      "| All items merged |",
+      "| The items merged |",
       "5 attempts unpriced",
     ]) {
       expect(run.output.record).toContain(fact);

@@ -9,6 +9,7 @@ import { printResult } from "../terminal.ts";
 interface Flags extends KindFlags {
   id?: string;
   slots: number;
+  tier?: number;
   label?: Record<string, string>;
   sandbox?: SandboxName;
 }
@@ -22,13 +23,19 @@ export function define(parent: Command): void {
       .option("--id <name>", "its name in the registry (default: from its kind and machine)")
       .option("--slots <number>", "how many tasks it runs at once", wholeNumber(1, 100_000), 1)
       .option("--label <name=value>", "a label that tasks can ask for; repeatable", label)
+      .option(
+        "--tier <number>",
+        "coding starts on the lowest tier, and moves up after a failed round (default: 1)",
+        wholeNumber(1),
+      )
       .action(async (flags: Flags) => {
-        const { id, slots, label: labels, sandbox } = flags;
+        const { id, slots, label: labels, tier, sandbox } = flags;
         const node = await startNode({
           ...(await kind.load(flags)),
           id,
           slots,
           labels,
+          tier,
           sandbox,
           waitForHub: true,
           logTo: logDestination(command),

@@ -11,15 +11,15 @@ function cells({
   node_id,
   node_type,
   status,
-  resting_until,
+  trouble,
+  tier,
   running,
   slots,
   sandbox,
   capabilities,
   labels,
 }: NodeView): string[] {
-  const rest =
-    resting_until === undefined ? "" : `, resting until ${new Date(resting_until).toTimeString().slice(0, 5)}`;
+  const rest = trouble ? `, ${trouble.kind} until ${new Date(trouble.until).toTimeString().slice(0, 5)}` : "";
   const labelled = Object.entries(labels).map(([name, value]) => `${name}=${value}`);
   return [
     node_id,
@@ -28,15 +28,18 @@ function cells({
     `${running}/${slots}`,
     sandbox,
     listSome(capabilities, 6),
-    labelled.join(" "),
+    [...(tier > 1 ? [`tier ${tier}`] : []), ...labelled].join(" "),
   ];
 }
 
 export function define(command: Command): void {
   command.description("list the nodes").action(async () => {
     const nodes = await withHub((hub) => hub.nodes());
+    const troubles = nodes.flatMap(({ node_id, trouble }) => (trouble ? [`${node_id}: ${trouble.cause}`] : []));
     printResult(command, nodes, () =>
-      nodes.length > 0 ? table([HEADER, ...nodes.map(cells)]) : "No nodes yet. Start one with `spokes node KIND`.",
+      nodes.length > 0
+        ? [table([HEADER, ...nodes.map(cells)]), ...troubles].join("\n")
+        : "No nodes yet. Start one with `spokes node KIND`.",
     );
   });
 }

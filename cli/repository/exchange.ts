@@ -30,6 +30,20 @@ export async function sendHead(hub: HubClient, repository: LocalRepository, repo
   await writeFile(placeFile(repo.id), repository.root, { mode: 0o600 });
 }
 
+/** Sends a branch or commit of the repository that a run began in. */
+export async function sendRevision(
+  hub: HubClient,
+  repoId: string,
+  revision: string,
+  directory?: string,
+): Promise<string> {
+  const repository = await findRepository(repoId, directory);
+  const commit = await repository.git.resolve(revision);
+  if (!commit) throw new SpokesError("not_found", `${repository.root} has no branch or commit "${revision}".`);
+  await repository.send(remoteOf(hub), { id: repoId, commit }, revision);
+  return commit;
+}
+
 /** The folder that was asked for; else this one if it is that repository; else the one that it was last sent from. */
 async function findRepository(repoId: string, directory?: string): Promise<LocalRepository> {
   if (directory !== undefined) return LocalRepository.open(directory);
@@ -40,13 +54,13 @@ async function findRepository(repoId: string, directory?: string): Promise<Local
   }
   throw new SpokesError(
     "not_found",
-    "This folder is not the repository that the work began in. Run `spokes fetch ID` there, or give --repo DIR.",
+    "This folder is not the repository that the work began in. Run the command there, or give --repo DIR.",
   );
 }
 
 type Fetchable = Pick<RunSummary, "branch" | "commit">;
 
-/** A run's own branch; its items' too, unless that one holds them all. */
+/** A run's own branch, and its items'. */
 function branchesOf(work: WorkView): { repoId: string; branches: Fetchable[] } | undefined {
   if (work.kind === "task") {
     const made = taskCommit.safeParse(work.output).data;
@@ -58,7 +72,7 @@ function branchesOf(work: WorkView): { repoId: string; branches: Fetchable[] } |
     );
   }
   const branches = [work, ...work.items].filter(
-    ({ commit }, index) => commit && (index === 0 || work.items.length > 1 || !work.commit),
+    ({ commit }, index) => commit && (index === 0 || work.items.length > 1 || commit !== work.commit),
   );
   return work.repo_id && branches.length > 0 ? { repoId: work.repo_id, branches } : undefined;
 }
@@ -82,7 +96,8 @@ export async function fetchBranches(
     names.push(each.branch);
   }
   // A lone item has no branch apart from its run's.
-  if (work.kind === "run" && work.commit && work.items.length === 1) work.items[0]!.branch = work.branch;
+  if (work.kind === "run" && work.items.length === 1 && work.items[0]?.commit === work.commit)
+    work.items[0]!.branch = work.branch;
   return { root: repository.root, names };
 }
 
@@ -91,6 +106,6 @@ export async function fetchAfterRun(hub: HubClient, work: WorkView, directory?: 
   if (work.kind !== "run") return;
   await fetchBranches(hub, work, directory).catch((error: unknown) => {
     if (!(error instanceof SpokesError)) throw error;
-    say(`The branch is on the hub, but was not fetched. ${error.message.replace("fetch ID", `fetch ${work.id}`)}`);
+    say(`The branch is on the hub, but \`spokes fetch ${work.id}\` could not get it. ${error.message}`);
   });
 }

@@ -1,10 +1,11 @@
 // The user's repository. Spokes reads it, adds objects and creates branches; it changes nothing that is there.
 import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
+import { readFile, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { listSome } from "../../common/text.ts";
 import { download, upload } from "../../nodes/runtime/git/bundles.ts";
+import { withTemporaryFolder } from "../../nodes/runtime/git/folders.ts";
 import { Git, GitError } from "../../nodes/runtime/git/git.ts";
 import type { Remote } from "../../nodes/runtime/remote.ts";
 import { SpokesError } from "../../protocol/errors.ts";
@@ -69,20 +70,28 @@ export class LocalRepository {
     return (await this.git.list(["status", "-z", "--porcelain", "--no-renames"])).map((entry) => entry.slice(3));
   }
 
-  /** Sends only what the hub lacks. `repo` is what `head` gave. */
-  async send(remote: Remote, repo: RepoRef): Promise<void> {
-    const head = (await this.git.run(["symbolic-ref", "--quiet", "--short", "HEAD"], { accept: [1] })) || "HEAD";
+  /** Sends only what the hub lacks. */
+  async send(remote: Remote, repo: RepoRef, revision = "HEAD"): Promise<void> {
+    const head =
+      (await this.git.run(["rev-parse", "--abbrev-ref", "--verify", "--end-of-options", revision])) || "HEAD";
     const heads = new Map(Object.entries((await remote.link.request("repo.get", { repo_id: repo.id })).heads));
     const known: string[] = [];
     for (const commit of [heads.get(head), ...heads.values()]) {
       if (known.length === 0 && commit && (await this.git.resolve(commit))) known.push(commit);
     }
-    await upload(this.git, remote, {
-      repo,
-      ref: "HEAD",
-      known,
-      shallow: await this.shallowCommits(),
-      head: head.slice(0, 256),
+    const shallow = await this.shallowCommits();
+    await this.withHeadAt(repo.commit, (git) =>
+      upload(git, remote, { repo, ref: "HEAD", known, shallow, head: head.slice(0, 256) }),
+    );
+  }
+
+  /** A bundle needs a ref, and none of the user's may be made or moved. So a throwaway HEAD is laid over the repository. */
+  private async withHeadAt(commit: string, work: (git: Git) => Promise<void>): Promise<void> {
+    const common = resolve(this.root, await this.git.run(["rev-parse", "--git-common-dir"]));
+    await withTemporaryFolder(async (folder) => {
+      await writeFile(join(folder, "HEAD"), `${commit}\n`);
+      await writeFile(join(folder, "commondir"), `${common}\n`);
+      await work(this.git.with({ GIT_DIR: folder }));
     });
   }
 

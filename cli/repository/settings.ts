@@ -10,15 +10,16 @@ import { detectCommands, type TopFolder } from "./manifests.ts";
 
 const commandLine = z.string({ error: "must be one shell command line, as text. Join several with &&" }).trim();
 
+const oneOrMore = z.union([z.array(z.string()), z.string().transform((one) => [one]), z.null().transform(() => [])], {
+  error: 'must be a list of texts. Put quotes around one that has ": " in it',
+});
+
 const settingsFile = configObject({
   test: commandLine.min(1, "is empty").optional(),
   setup: commandLine.nullish(),
-  reports: z.union([z.array(z.string()), z.string().transform((one) => [one])]).optional(),
-  max_fixes: z
-    .int()
-    .min(0)
-    .max(limits.repeats - 1)
-    .optional(),
+  reports: oneOrMore.optional(),
+  known_failures: oneOrMore.optional(),
+  max_fixes: z.int().min(0).max(limits.fixes).optional(),
 });
 
 export type Settings = z.infer<typeof settingsFile>;
@@ -70,6 +71,7 @@ export async function chooseSettings(
       test,
       setup: setup || null,
       reports: flags.reports ?? file.reports,
+      known_failures: [...(file.known_failures ?? []), ...(flags.known_failures ?? [])],
       max_fixes: flags.max_fixes ?? file.max_fixes,
     },
     sources: { test: testSource, setup: setup ? setupSource : undefined },

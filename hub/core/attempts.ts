@@ -3,6 +3,7 @@ import { SpokesError } from "../../protocol/errors.ts";
 import { attemptId, taskIdOf } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Payload, Reply } from "../../protocol/messages.ts";
+import { noteOutcome } from "./health.ts";
 import { isOpen, type Attempt, type Task } from "./records.ts";
 import { afterFailure, afterNoStart } from "./retries.ts";
 import { pickNode } from "./routing.ts";
@@ -132,6 +133,7 @@ export function recordResult(
   }
   Object.assign(attempt, { status: result ? "succeeded" : "failed", ended_at: state.now, error });
   state.backlog.remove(task);
+  noteOutcome(state, attempt);
   if (error) afterFailure(state, task, attempt, error);
   else completeTask(state, task, result!);
   return { accepted: true };

@@ -25,6 +25,7 @@ const ALLOWED: Record<Action, Party> = {
   cancel: "caller",
   answer: "caller",
   retry: "people",
+  approve: "people",
   "nodes.list": "people",
   "runs.list": "people",
   "repo.get": "people_and_nodes",

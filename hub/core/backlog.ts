@@ -1,5 +1,5 @@
 import TinyQueue from "tinyqueue";
-import type { Task } from "./records.ts";
+import { nodesThatFailed, type Task } from "./records.ts";
 
 function byUrgency(a: Task, b: Task): number {
   return (b.options.priority ?? 0) - (a.options.priority ?? 0) || (a.id < b.id ? -1 : 1);
@@ -17,8 +17,8 @@ export class Backlog {
   private readonly members = new Set<Task>();
 
   add(task: Task): void {
-    const { node = "", labels } = task.options;
-    const key = `${task.capability} ${node} ${labels ? JSON.stringify(labels) : ""}`;
+    const { node, labels, tier } = task.options;
+    const key = [task.capability, node, tier, labels && JSON.stringify(labels), ...nodesThatFailed(task)].join(" ");
     let line = this.lines.get(key);
     if (!line) this.lines.set(key, (line = { key, heap: new TinyQueue([], byUrgency) }));
     line.heap.push(task);

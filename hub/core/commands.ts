@@ -14,6 +14,7 @@ import { createInvite, issueNodeToken, redeemInvite } from "./tokens.ts";
 import { createOnce } from "./units.ts";
 import { listRuns, viewUnit } from "./views.ts";
 import { addWaiter } from "./waiters.ts";
+import { approve } from "./workflow/approval.ts";
 import { pinWorkflows } from "./workflow/pinning.ts";
 import { retry } from "./workflow/retry.ts";
 import { advanceRuns, cancel } from "./workflow/runs.ts";
@@ -48,6 +49,8 @@ function respond(state: State, unit: Unit, caller: Caller, wait?: boolean): Work
 function actOnce(state: State, id: string, caller: Caller, act: (unit: Unit) => void): WorkView | undefined {
   const unit = state.unit(id);
   if (caller.key === undefined || caller.key !== unit.last_request) {
+    // Results that came earlier in this turn take effect first.
+    advanceRuns(state);
     act(unit);
     unit.last_request = caller.key;
     state.save(unit);
@@ -68,11 +71,16 @@ export const handlers: { [Type in Exclude<Operation, StoreRead>]: Handler<Type> 
     );
     return respond(state, task, caller, wait);
   },
-  "run.submit"(state, { wait, ...request }, caller) {
+  "run.submit"(state, { wait, hints, ...request }, caller) {
     const { principal: submitter, traceparent, key } = caller;
     const run = createOnce(state, key, request, (fingerprint) => {
       const { name, pinned } = pinWorkflows(request.workflow, state.settings.workflows);
-      return createRun(state, { ...request, workflow: name, pinned }, { submitter, traceparent, key, fingerprint });
+      const input = { ...hints, ...request.input };
+      return createRun(
+        state,
+        { ...request, input, workflow: name, pinned },
+        { submitter, traceparent, key, fingerprint },
+      );
     });
     return respond(state, run, caller, wait);
   },
@@ -83,7 +91,8 @@ export const handlers: { [Type in Exclude<Operation, StoreRead>]: Handler<Type> 
     if (isOpen(unit)) cancel(state, unit);
     return respond(state, unit, caller);
   },
-  retry: (state, { id, step }, caller) => actOnce(state, id, caller, (unit) => retry(state, unit, step)),
+  retry: (state, { id, ...order }, caller) => actOnce(state, id, caller, (unit) => retry(state, unit, order)),
+  approve: (state, { id, ...order }, caller) => actOnce(state, id, caller, (unit) => approve(state, unit, order)),
   answer: (state, payload, caller) => actOnce(state, payload.id, caller, (unit) => answer(state, unit, payload.answer)),
   "output.read": readOutput,
   "nodes.list": (state) => ({ nodes: [...state.members.values()].map(viewNode) }),

@@ -1,4 +1,5 @@
 // What the passing of time does to nodes: heartbeats, ACKs, leases and rests.
+import { endTroubleIfDue } from "./health.ts";
 import { goOffline, loseAttempts } from "./registry.ts";
 import type { Member, State } from "./state.ts";
 import { tell } from "./tasks.ts";
@@ -16,7 +17,7 @@ export function sweepNodes(state: State, sinceLastSweepMs: number): void {
     if (!isPlausible) member.heardAt = Math.min(state.now, member.heardAt + sinceLastSweepMs);
     checkSilence(state, member);
     askAboutUnacknowledged(state, member);
-    endRest(state, member);
+    endTroubleIfDue(state, member);
   }
 }
 
@@ -38,12 +39,4 @@ function askAboutUnacknowledged(state: State, member: Member): void {
     holding.askAt = state.now + state.settings.timing.ackMs;
     tell(state, member, { type: "attempt.query", payload: { attempt_id } });
   }
-}
-
-function endRest(state: State, { record }: Member): void {
-  if (!record.resting || record.resting.until > state.now) return;
-  record.resting = undefined;
-  state.save(record);
-  state.registryChanged = true;
-  state.emit("info", "node.rested", `${record.node_id} takes work again`, { node: record.node_id });
 }

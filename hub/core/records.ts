@@ -1,7 +1,7 @@
 // Everything that the hub stores. These shapes are the stored format: a change needs a migration.
 import type { Failure } from "../../protocol/errors.ts";
 import type { CapabilityOffer, StoredBundle, TaskOptions, ToolResult } from "../../protocol/values.ts";
-import type { AttemptView, StepStatus } from "../../protocol/views.ts";
+import type { AttemptView, NodeTrouble, StepStatus } from "../../protocol/views.ts";
 import type { Workflow } from "./workflow/definition.ts";
 
 export type Role = "owner" | "member" | "node" | "invite";
@@ -73,6 +73,8 @@ export interface LaneResult {
   iterations: number;
   /** It stopped at its repeat limit, so a retry carries on from there. */
   exhausted?: boolean;
+  /** It is held only because a lane that it depends on is. */
+  provisional?: boolean;
 }
 
 export interface StepProgress {
@@ -98,6 +100,8 @@ export interface Run extends UnitBase {
   steps: Record<string, StepProgress>;
   output?: Record<string, unknown>;
   reasons: string[];
+  /** A person has accepted this end of the run. A retry voids it. */
+  acceptance?: { by: string; commit: string | null };
 }
 
 export type Unit = Task | Run;
@@ -114,7 +118,9 @@ export interface NodeRecord {
   endpoint: string;
   journal_id: string;
   last_log_line: number;
-  resting?: { until: number; cause: string };
+  tier: number;
+  trouble?: NodeTrouble;
+  failures_in_a_row: number;
 }
 
 export interface TokenRecord {
@@ -153,6 +159,17 @@ export function isOpen(unit: Unit): boolean {
 
 export function rootIdOf(unit: Unit): string {
   return unit.root_id ?? unit.id;
+}
+
+/** An attempt that failed through the work itself, and not because its node could take none. */
+export function isTrueFailure({ status, error }: Attempt): boolean {
+  return status === "failed" && error?.class !== "rate_limit" && error?.class !== "node_out";
+}
+
+export function nodesThatFailed({ attempts, generation }: Task): string[] {
+  return attempts
+    .filter((attempt) => attempt.generation === generation && isTrueFailure(attempt))
+    .map(({ node_id }) => node_id);
 }
 
 /** Whether a starting hub must load it. */

@@ -19,7 +19,7 @@ export function enrol(state: State, record: NodeRecord): Member {
 }
 
 export function register(state: State, payload: Payload<"node.register">, caller: Caller): Reply<"node.register"> {
-  const { capabilities: tools, attempts, draining, ...described } = payload;
+  const { capabilities: tools, attempts, draining, fresh, ...described } = payload;
   const node_id = caller.principal.name;
   const before = state.members.get(node_id);
   const sameJournal = before?.record.journal_id === payload.journal_id;
@@ -37,6 +37,8 @@ export function register(state: State, payload: Payload<"node.register">, caller
       tools,
       endpoint: caller.endpoint,
       last_log_line: sameJournal ? before.record.last_log_line : -1,
+      trouble: fresh ? undefined : before?.record.trouble,
+      failures_in_a_row: fresh ? 0 : (before?.record.failures_in_a_row ?? 0),
     },
   );
   state.save(record);
@@ -140,19 +142,20 @@ export function recordNodeLog(
 }
 
 export function viewNode({ record, peer, draining, held }: Member): NodeView {
-  const { node_id, node_type, tools, endpoint, slots, labels, sandbox, resting } = record;
+  const { node_id, node_type, tools, endpoint, slots, labels, sandbox, tier, trouble } = record;
   const activity = held.size > 0 ? "busy" : "idle";
   return {
     node_id,
     node_type,
     capabilities: tools.map(({ name }) => name),
     endpoint,
-    status: peer === undefined ? "offline" : draining ? "draining" : activity,
+    status: peer === undefined || trouble?.kind === "out" ? "offline" : draining ? "draining" : activity,
     slots,
     running: held.size,
     labels,
     sandbox,
-    resting_until: resting?.until,
+    tier,
+    trouble,
     tools,
   };
 }

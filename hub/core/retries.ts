@@ -1,6 +1,7 @@
 // What follows an attempt that did not succeed. Only its own task is ever repeated.
 import type { Failure } from "../../protocol/errors.ts";
-import type { Attempt, Task } from "./records.ts";
+import { isTrueFailure, type Attempt, type Task } from "./records.ts";
+import { hasUntriedNode } from "./routing.ts";
 import { DEFAULT_MAX_ATTEMPTS } from "./settings.ts";
 import type { State } from "./state.ts";
 import { failTask, queue } from "./tasks.ts";
@@ -12,8 +13,8 @@ function countAttempts(task: Task, counts: (attempt: Attempt) => boolean): numbe
   return task.attempts.filter((attempt) => attempt.generation === task.generation && counts(attempt)).length;
 }
 
-function isSpent({ status, error, effect }: Attempt): boolean {
-  return (status === "failed" && error?.class !== "rate_limit") || (status === "lost" && effect !== "pure");
+function isSpent(attempt: Attempt): boolean {
+  return isTrueFailure(attempt) || (attempt.status === "lost" && attempt.effect !== "pure");
 }
 
 function hasAttemptsLeft(task: Task): boolean {
@@ -21,20 +22,21 @@ function hasAttemptsLeft(task: Task): boolean {
 }
 
 export function afterFailure(state: State, task: Task, attempt: Attempt, error: Failure): void {
-  if (error.class === "rate_limit") {
-    rest(state, attempt.node_id, error);
+  if (!isTrueFailure(attempt)) {
     repeat(state, task, attempt, error.message, 0);
   } else if (error.class === "interrupted" && attempt.effect === "external") {
     doubt(state, task, attempt, error.message);
-  } else if (isRepeatable(attempt, error) && hasAttemptsLeft(task)) {
+  } else if (isRepeatable(state, task, attempt, error) && hasAttemptsLeft(task)) {
     repeat(state, task, attempt, error.message, Math.max(backoffMs(state, task), error.retry_after_ms ?? 0));
   } else {
     failTask(state, task, error);
   }
 }
 
-function isRepeatable({ effect }: Attempt, error: Failure): boolean {
-  return error.class === "unknown" ? effect === "pure" : error.class !== "permanent";
+/** After a failure that nobody understands, costly work is worth another try only on another node. */
+function isRepeatable(state: State, task: Task, { effect }: Attempt, error: Failure): boolean {
+  if (error.class !== "unknown") return error.class !== "permanent";
+  return effect === "pure" || (effect === "costly" && hasUntriedNode(state, task));
 }
 
 /** A loss never ends the task, so that the result is still welcome if the node comes back with it. */
@@ -82,16 +84,5 @@ function doubt(state: State, task: Task, attempt: Attempt, cause: string): void 
     unit: task,
     node: attempt.node_id,
     data: { reason: "unknown_outcome" },
-  });
-}
-
-function rest(state: State, nodeId: string, { message, retry_after_ms = state.settings.timing.restMs }: Failure): void {
-  const record = state.members.get(nodeId)?.record;
-  if (!record) return;
-  record.resting = { until: state.now + retry_after_ms, cause: message };
-  state.save(record);
-  state.registryChanged = true;
-  state.emit("warn", "node.resting", `${nodeId} rests for ${Math.ceil(retry_after_ms / 1000)} s: ${message}`, {
-    node: nodeId,
   });
 }

@@ -10,6 +10,8 @@ export interface Timing {
   longestBackoffMs: number;
   /** How long a rate-limited node rests when it does not say. */
   restMs: number;
+  /** How long until a node that is out, or whose breaker has tripped, is tried again. */
+  probeMs: number;
 }
 
 export const DEFAULT_TIMING: Timing = {
@@ -19,6 +21,7 @@ export const DEFAULT_TIMING: Timing = {
   firstBackoffMs: 1000,
   longestBackoffMs: 60_000,
   restMs: 60_000,
+  probeMs: 300_000,
 };
 
 export const DEFAULT_MAX_ATTEMPTS = 3;

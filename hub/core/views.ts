@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Payload, Reply } from "../../protocol/messages.ts";
 import { addUsage, commitId, repoRef } from "../../protocol/values.ts";
 import type * as view from "../../protocol/views.ts";
-import { isOpen, type Attempt, type Run, type Task, type Unit } from "./records.ts";
+import { isOpen, rootIdOf, type Attempt, type Run, type Task, type Unit } from "./records.ts";
 import { obstacleTo } from "./routing.ts";
 import type { State } from "./state.ts";
 import { outputOf } from "./tasks.ts";
@@ -14,8 +14,12 @@ import { unitsByLane, workflowOf } from "./workflow/tree.ts";
 const liftedOutputs = z.object({
   commit: commitId.nullable().catch(null),
   fix_rounds: z.number().catch(0),
+  accepted_by: z.string().nullable().catch(null),
   tests: z.object({ passed: z.number(), failed: z.number(), skipped: z.number() }).nullable().catch(null),
 });
+
+/** The output `left_out`: items that passed, but are not in the run's commit. */
+const leftOut = z.array(z.object({ index: z.number(), reason: z.string() })).catch([]);
 
 function waitingOf(state: State, task: Task): view.Waiting | undefined {
   const attempt = task.attempts.at(-1);
@@ -102,6 +106,7 @@ export function summariseRun(state: State, run: Run): view.RunSummary & { id: st
     status: runStatus(state, run),
     branch: lifted.commit && branchName(run),
     ...lifted,
+    accepted_by: run.acceptance?.by ?? lifted.accepted_by,
     reasons,
     created_at,
     ended_at,
@@ -116,25 +121,40 @@ export function listRuns(state: State, { limit, before = "s" }: Payload<"runs.li
 }
 
 function viewItem(state: State, run: Run): view.ItemView & { id: string } {
-  return { ...summariseRun(state, run), cost: costOf(tasksIn(state, run)), items: itemsOf(state, run) };
+  return {
+    ...summariseRun(state, run),
+    output: run.output ?? null,
+    cost: costOf(tasksIn(state, run)),
+    items: itemsOf(state, run),
+  };
 }
 
 /** Every item of every fan-out over child runs, whether it has started or not. */
 function itemsOf(state: State, run: Run): view.ItemView[] {
   const { steps } = workflowOf(state, run);
+  const omissions = new Map(leftOut.parse(run.output?.left_out ?? []).map(({ index, reason }) => [index, reason]));
   return Object.entries(run.steps).flatMap(([name, { items, lanes }]) => {
     if (!items || steps[name]?.workflow === undefined) return [];
     const units = unitsByLane(state, run, name);
     return items.map((item, lane): view.ItemView => {
       const child = units[lane]?.at(-1);
-      if (child?.kind === "run") return viewItem(state, child);
       const result = lanes[lane];
+      if (child?.kind === "run") {
+        const viewed = viewItem(state, child);
+        const omission = omissions.get(lane);
+        if (omission !== undefined) return { ...viewed, status: "failed", reasons: [omission], left_out: true };
+        return result?.provisional
+          ? { ...viewed, status: "needs_review", reasons: result.reasons, provisional: true }
+          : viewed;
+      }
       const status = !result ? "queued" : result.status === "cancelled" ? "cancelled" : "failed";
       const nothing = {
         branch: null,
         commit: null,
         fix_rounds: 0,
         tests: null,
+        accepted_by: null,
+        output: null,
         cost: { unpriced_attempts: 0 },
         items: [],
       };
@@ -177,10 +197,13 @@ export function viewRun(state: State, run: Run): view.RunView {
     ...item,
     reason: item.status === "waiting" ? waiting[0]?.reason : undefined,
     waiting,
+    run_id: run.root_id,
     workflow: run.workflow,
     generation: run.generation,
-    repo_id: typeof madeIn === "string" ? madeIn : (repoRef.safeParse(run.input.repo).data?.id ?? null),
-    output: run.output ?? null,
+    repo_id:
+      typeof madeIn === "string"
+        ? madeIn
+        : (repoRef.safeParse((state.unit(rootIdOf(run)) as Run).input.repo).data?.id ?? null),
     steps: Object.keys(workflowOf(state, run).steps).map((name) => ({
       name,
       status: run.steps[name]?.status ?? "pending",

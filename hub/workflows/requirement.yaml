@@ -1,9 +1,13 @@
 name: requirement
-description: Plans a requirement, has each part coded and tested, tests the whole, and writes the record.
+description: Plans a requirement or takes a task list, has each item coded and tested, merges them, and writes the record.
 
 inputs:
   requirement:
-    description: What to build or change.
+    description: What to build or change. With `items`, what they have in common.
+    default: ""
+  items:
+    description: A task list, in place of the planner's.
+    default: null
   repo:
     description: The repository, and the commit to start from.
   test:
@@ -14,9 +18,21 @@ inputs:
   reports:
     description: Globs of the report files that the test command writes.
     default: []
+  known_failures:
+    description: The tests that may fail.
+    default: []
   max_fixes:
     description: How often failing work goes back to the agent.
     default: 3
+  onto:
+    description: The commit to merge the items into, if not the one that they started from.
+    default: null
+  carried:
+    description: By item id, the outputs of an earlier run of the same items.
+    default: {}
+  resolutions:
+    description: The conflicts that an earlier run has resolved.
+    default: []
 
 steps:
   baseline:
@@ -27,12 +43,31 @@ steps:
       setup: ${{ input.setup }}
       test: ${{ input.test }}
       reports: ${{ input.reports }}
+      known_failures: ${{ input.known_failures }}
+      # A person's retry suggests that something has been mended.
+      cached: ${{ run.generation == 0 }}
     expect:
       - that: output.verdict != 'broken'
         else: ${{ output.summary }}
 
+  job:
+    description: What every item needs to know.
+    needs: baseline
+    set:
+      goal: ${{ input.requirement }}
+      repo_id: ${{ input.repo.id }}
+      base:
+        commit: ${{ input.repo.commit }}
+        results: ${{ steps.baseline.output.results }}
+      setup: ${{ input.setup }}
+      test: ${{ input.test }}
+      reports: ${{ input.reports }}
+      known_failures: ${{ input.known_failures }}
+      max_fixes: ${{ input.max_fixes }}
+
   plan:
     needs: baseline
+    if: input.items == null
     call: plan
     with:
       requirement: ${{ input.requirement }}
@@ -46,50 +81,48 @@ steps:
         else: "The planner gave a bad plan twice. ${{ plan_problem(output.items) }}"
 
   items:
-    needs: plan
-    for_each: ${{ steps.plan.output.items }}
+    needs: [job, plan]
+    when: no_failure
+    for_each: "${{ input.items != null ? input.items : steps.plan.output.items }}"
     workflow: item
     with:
-      job: ${{ input }}
+      job: ${{ steps.job.output }}
       item: ${{ item }}
-      after: ${{ dependencies.map(other, other.output.commit) }}
+      after: >-
+        ${{ dependencies.map(each, {'title': each.item.title, 'commit': each.output.commit,
+                                    'results': each.output.results, 'holds': each.output.holds}) }}
+      # Earlier work counts only while all that it was built on does.
+      from: >-
+        ${{ input.carried[?string(item.id)].?after.orValue([null]).all(commit, dependencies.exists(each, each.output.commit == commit))
+            ? input.carried[string(item.id)] : null }}
 
-  merge:
+  integrate:
+    description: A lone item that started from the base is the result as it stands.
     needs: items
-    call: merge_commits
-    if: size(steps.items.output) > 1
+    when: always
+    if: >-
+      steps.items.output != null && steps.items.output.exists(each, each.status == 'succeeded'
+        && (size(steps.items.output) > 1 || input.onto != null || each.output.base.commit != input.repo.commit))
+    workflow: integration
     with:
-      repo: ${{ input.repo }}
-      commits: ${{ steps.items.output.map(each, each.output.commit) }}
+      job: ${{ steps.job.output }}
+      onto: "${{ input.onto == null ? steps.job.output.base : dyn({'commit': input.onto}) }}"
+      items: >-
+        ${{ steps.items.output.filter(each, each.status == 'succeeded').map(each,
+              {'index': each.index, 'title': each.item.title, 'commit': each.output.commit,
+               'results': each.output.results, 'holds': each.output.holds}) }}
+      resolutions: ${{ replaced.?resolutions.orValue(input.resolutions) }}
     expect:
-      - that: output.commit != null
-        else: "The items conflict in ${{ output.conflicts.join(', ') }}. Each has a branch of its own."
-
-  verify:
-    description: The merged commit is tested too, unless it is an item's own.
-    needs: merge
-    if: "!steps.items.output.exists(each, each.output.commit == steps.merge.output.commit)"
-    call: run_tests
-    with:
-      repo:
-        id: ${{ input.repo.id }}
-        commit: ${{ steps.merge.output.commit }}
-      setup: ${{ input.setup }}
-      test: ${{ input.test }}
-      reports: ${{ input.reports }}
-    expect:
-      - that: output.verdict in ['passed', 'inconclusive']
-        else: "The items pass alone, but not merged. ${{ output.summary }}"
-      - that: output.verdict == 'passed'
-        else: ${{ output.summary }}
-        as: needs_review
+      - that: size(output.left_out) == 0
+        else: "${{ output.left_out.map(each, each.title + ': ' + each.reason) }}"
 
   result:
-    needs: verify
+    needs: integrate
     when: always
     if: steps.items.output != null
-    set:
-      commit: "${{ size(steps.items.output) == 1 ? steps.items.output[0].output.?commit : steps.merge.output.?commit }}"
+    set: >-
+      ${{ steps.integrate.status != 'skipped' ? steps.integrate.output
+          : size(steps.items.output) == 1 ? steps.items.output[0].output : null }}
 
   record:
     needs: result
@@ -104,9 +137,12 @@ steps:
         commit: ${{ steps.result.output.?commit }}
 
 output:
-  commit: ${{ steps.result.output.?commit }}
-  tests: >-
-    ${{ steps.verify.output != null ? steps.verify.output.tests
-      : steps.items.output.filter(each, each.output.?commit.orValue('') == steps.result.output.commit)[0].output.tests }}
+  # After a cancel, `result` has not run.
+  commit: "${{ steps.result.status == 'cancelled' && size(steps.items.output) == 1 ? steps.items.output[0].output.?commit : steps.result.output.?commit }}"
+  tests: ${{ steps.result.output.?tests }}
   fix_rounds: ${{ sum(steps.items.output.map(each, each.output.?fix_rounds.orValue(0))) }}
+  gate: ${{ steps.result.output.?gate }}
+  left_out: ${{ steps.integrate.output.?left_out }}
+  resolutions: ${{ steps.integrate.output.?resolutions }}
+  already_failing: ${{ steps.baseline.output.failures.map(each, each.id) }}
   record: ${{ steps.record.output.?markdown }}

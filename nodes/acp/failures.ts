@@ -28,6 +28,7 @@ export function requestFailure(
   if (error.code === AUTHENTICATION_REQUIRED || status === 401) {
     return new TaskError(`${title} is not logged in, or its login has expired. To log in, ${login}. ${said}`, {
       code: "agent_login",
+      class: "node_out",
     });
   }
   if (status === 402 || outOfCreditCodes.includes(code)) {

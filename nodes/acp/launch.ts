@@ -1,10 +1,8 @@
+import { UNATTENDED } from "../runtime/command.ts";
 import type { Launch } from "../runtime/launcher.ts";
 import type { NodeServices } from "../runtime/task-context.ts";
 import { pinData } from "./data-directory.ts";
 import { presetNamed, type Access, type AcpChoice, type AgentPreset } from "./presets.ts";
-
-/** Keeps test runners out of watch mode, and installers from asking. */
-export const UNATTENDED = { CI: "true" };
 
 /** How to start an agent, and how to read what it says. */
 export interface AgentLaunch extends Pick<

@@ -15,7 +15,7 @@ async function firstError(rig) {
 }
 
 test.for([
-  ["401", { status: 401 }, { code: "agent_login", class: "permanent", message: expect.stringContaining("/login") }],
+  ["401", { status: 401 }, { code: "agent_login", class: "node_out", message: expect.stringContaining("/login") }],
   ["402", { status: 402 }, { code: "agent_credits", class: "rate_limit", retry_after_ms: 1_800_000 }],
   ["429", { status: 429 }, { code: "agent_rate_limit", class: "rate_limit", retry_after_ms: 60_000 }],
   ["spent credits", { status: 429, code: 14018 }, { code: "agent_credits", class: "rate_limit" }],

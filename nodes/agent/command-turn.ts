@@ -1,10 +1,9 @@
 // An agent that is any command: the prompt on its stdin, the answer on its stdout.
 import { Writable } from "node:stream";
 import { TaskError } from "../../protocol/errors.ts";
-import { UNATTENDED } from "../acp/launch.ts";
 import { DEFAULT_TIMEOUT_MS, type TurnLimits } from "../acp/limits.ts";
 import { ANSWER_CHARS } from "../acp/transcript.ts";
-import { timedOut } from "../runtime/command.ts";
+import { timedOut, UNATTENDED } from "../runtime/command.ts";
 import type { Workspace } from "../runtime/git/workspace.ts";
 import { OutputLog } from "../runtime/output-log.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
@@ -44,6 +43,6 @@ export async function commandTurn(
   if (exitCode === 0) return answer.text().trim();
   throw new TaskError(
     `The agent's command exited with code ${exitCode}. Check that it works on ${task.node.nodeId}.\n${excerpt}`.trim(),
-    { code: "agent_exit", class: exitCode === TRY_AGAIN ? "transient" : "permanent" },
+    { code: "agent_exit", class: exitCode === TRY_AGAIN ? "transient" : "unknown" },
   );
 }

@@ -42,7 +42,7 @@ test("stops at a broken setup before the agent starts, but tells a fix round of 
   const setup = "echo no such $((6 * 7)); exit 3";
   await expect(rig.code({ task: "go", setup })).rejects.toMatchObject({
     code: "setup_failed",
-    class: "permanent",
+    class: "unknown",
     message: expect.stringContaining("no such 42"),
   });
   expect(existsSync(mark)).toBe(false);
@@ -90,7 +90,7 @@ test("bounds the summary and the diff, in an empty workspace", async () => {
 test("fails with what the command printed, and takes exit code 75 as transient", async () => {
   const rig = await agentRig(OBEDIENT);
   await expect(rig.code({ task: "echo broken >&2; exit 2" })).rejects.toMatchObject({
-    class: "permanent",
+    class: "unknown",
     message: expect.stringMatching(/code 2[^]*broken/),
   });
   await expect(rig.code({ task: "exit 75" })).rejects.toMatchObject({ class: "transient" });

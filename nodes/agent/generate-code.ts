@@ -14,7 +14,7 @@ const OUTPUT_DIFF_BYTES = 256 * 1024;
 const PROMPT_DIFF_BYTES = 32 * 1024;
 const SUMMARY_CHARS = 8000;
 
-type Commit = Pick<GenerateCodeOutput, "commit" | "files" | "diff" | "diff_truncated">;
+type Commit = Pick<GenerateCodeOutput, "commit" | "tree" | "files" | "diff" | "diff_truncated">;
 
 export async function generateCode(
   coder: Coder,
@@ -62,9 +62,9 @@ export async function generateCode(
 }
 
 async function commitWork(task: TaskContext, workspace: Workspace, parent: RepoRef, message: string): Promise<Commit> {
-  const { commit, files } = await workspace.commit(message);
+  const { commit, tree, files } = await workspace.commit(message);
   const diff = await (await task.mirror(parent)).diff(parent.commit, commit, OUTPUT_DIFF_BYTES);
-  return { commit, files, diff: diff.text, diff_truncated: diff.isTruncated };
+  return { commit, tree, files, diff: diff.text, diff_truncated: diff.isTruncated };
 }
 
 /** Moves paid work out of the next checkout's way. The failure is permanent, so that it is not paid for twice. */

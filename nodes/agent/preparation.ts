@@ -2,10 +2,10 @@
 import type { GenerateCodeInput } from "../../protocol/capabilities.ts";
 import { TaskError } from "../../protocol/errors.ts";
 import type { RepoRef } from "../../protocol/values.ts";
-import { UNATTENDED } from "../acp/launch.ts";
 import { DEFAULT_TIMEOUT_MS } from "../acp/limits.ts";
 import { timedOut } from "../runtime/command.ts";
 import type { Workspace } from "../runtime/git/workspace.ts";
+import { runSetup } from "../runtime/setup/setup.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
 
 type Preparation = Pick<GenerateCodeInput, "setup" | "fix">;
@@ -36,31 +36,25 @@ export async function prepare(
   if (fix && settled.get(workspace) === stateOf(repo, setup)) {
     settled.delete(workspace);
     // The mark must move to the new commit, or a fix could not undo a change of the round before.
-    // A mark forgets the files that the last one excluded, and the next finds them again.
-    if (setup) await workspace.markPrepared().then(() => workspace.markPrepared());
+    if (setup) await workspace.markPrepared();
     return {};
   }
   await checkOut(task, workspace, repo);
   if (!setup) return {};
-  const failure = await runSetup(task, workspace, setup);
+  const failure = await setUp(task, workspace, setup);
   if (failure && !fix) throw failure;
   await workspace.markPrepared();
   return { setupFailure: failure?.message };
 }
 
-async function runSetup(task: TaskContext, { directory }: Workspace, command: string): Promise<TaskError | undefined> {
+async function setUp(task: TaskContext, workspace: Workspace, command: string): Promise<TaskError | undefined> {
   task.progress(`setup: ${command}`);
-  const { exitCode, excerpt, endedBy } = await task.run({
-    phase: "setup",
-    command,
-    directory,
-    env: UNATTENDED,
-    timeoutMs: DEFAULT_TIMEOUT_MS,
-  });
+  const { exitCode, excerpt, endedBy } = await runSetup(task, workspace, command, DEFAULT_TIMEOUT_MS);
   if (endedBy) return timedOut(`The setup command \`${command}\` ran`, DEFAULT_TIMEOUT_MS);
   if (exitCode === 0) return undefined;
   return new TaskError(
     `The setup command \`${command}\` exited with code ${exitCode}. It must work in a fresh checkout on ${task.node.nodeId}.\n${excerpt}`.trim(),
-    { code: "setup_failed" },
+    // Another node may have what this one lacks.
+    { code: "setup_failed", class: "unknown" },
   );
 }

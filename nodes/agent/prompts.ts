@@ -25,15 +25,19 @@ export interface FixContext {
   setupFailure?: string;
 }
 
-export function codingPrompt({ task, goal, test, fix }: GenerateCodeInput, { diff, setupFailure }: FixContext): string {
+export function codingPrompt(input: GenerateCodeInput, { diff, setupFailure }: FixContext): string {
+  const { task, goal, test, known_failures, notes, fix } = input;
   return paragraphs(
     goal && goal.trim() !== task.trim() && `Goal, of which your task is one part:\n${goal}`,
     CODING_CONSTRAINTS,
     test && `The work is checked with: ${test}`,
+    known_failures.length > 0 && `These tests may go on failing: ${known_failures.join("; ")}`,
     `Task:\n${task}`,
-    fix && "An earlier try at this task is in the directory, and it failed. Fix it.",
+    fix &&
+      `An earlier try at this task is in the directory, and it ${fix.feedback ? "failed" : "was sent back"}. Fix it.`,
+    ...notes.map((note) => `A note from the person who reviewed it:\n${note}`),
     diff && diffData("The changes so far", diff),
-    fix && data("What failed", clip(fix.feedback, FEEDBACK_CHARS)),
+    fix?.feedback && data("What failed", clip(fix.feedback, FEEDBACK_CHARS)),
     setupFailure && data("The setup command fails too", setupFailure),
   );
 }

@@ -60,7 +60,7 @@ function classify(error: unknown, { model }: ModelEndpoint): TaskError {
     });
   }
   if (status === 401 || status === 403)
-    return new TaskError(`${said} Check SPOKES_MODEL_KEY on this node.`, { code: "login" });
+    return new TaskError(`${said} Check SPOKES_MODEL_KEY on this node.`, { code: "login", class: "node_out" });
   const isRefusal = status !== undefined && status >= 400 && status < 500 && !call?.isRetryable;
   return new TaskError(isRefusal ? `${said} Check --model-url and --model.` : said, {
     code: "model",

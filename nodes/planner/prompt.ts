@@ -6,9 +6,10 @@ const FILE_LIST_CHARS = 16_000;
 export const INSTRUCTIONS = `You plan work for coding agents. Split the requirement into as few items as make sense: often one.
 Each item goes to an agent that sees the repository, the requirement and that item's task.
 After each item the repository's whole test suite must pass, so code and its tests belong in one item.
-Items run in parallel and are merged. An item that needs another's work, or edits the same files, depends on it.
+Items run in parallel and are merged. An item that needs another's work depends on it.
+Items that edit the same file name it in "locks", and then run one after the other.
 Change no files. Write in the requirement's language. Answer with JSON alone, in this form:
-{"items": [{"id": "a", "title": "A commit subject", "task": "What to do, in full", "depends_on": []}]}`;
+{"items": [{"id": "a", "title": "A commit subject", "task": "What to do, in full", "depends_on": [], "locks": []}]}`;
 
 export function planPrompt({ requirement, rejected }: PlanInput, files: string[]): string {
   return [

@@ -8,6 +8,9 @@ const EXCERPT_CHARS = 8000;
 /** A process that escaped every kill could hold the pipes open for ever. */
 const DRAIN_MS = 2000;
 
+/** Tools then neither watch for changes nor ask questions. */
+export const UNATTENDED = { CI: "true", NO_COLOR: "1" };
+
 export interface Command extends Launch {
   /** Written to its standard input. */
   input?: string;

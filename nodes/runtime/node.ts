@@ -25,6 +25,8 @@ export interface NodeOptions extends AccessOptions {
   /** How many tasks run at once. */
   slots?: number;
   labels?: Record<string, string>;
+  /** Higher is more able, and dearer. Work moves up a tier after a failed round. */
+  tier?: number;
   sandbox?: SandboxName;
   /** What the processes of its tasks inherit. Defaults to this process's environment. */
   env?: Environment;
@@ -80,7 +82,7 @@ export class RunningNode {
     access: HubAccess,
     capabilities: Map<string, Offered>,
   ) {
-    const { type: node_type, slots = 1, labels, logTo } = options;
+    const { type: node_type, slots = 1, labels, tier, logTo } = options;
     if (!Number.isInteger(slots) || slots < 1)
       throw new SpokesError("invalid", "`slots` must be a whole number, 1 or more.");
     this.id = nodeId;
@@ -104,6 +106,7 @@ export class RunningNode {
       capabilities: offers,
       slots,
       labels,
+      tier,
       sandbox: launcher.sandbox,
       journal_id: journal.id,
     };
@@ -156,7 +159,7 @@ export class RunningNode {
   private async register(description: Request<"node.register">): Promise<boolean> {
     const { connection, worker } = this;
     try {
-      const now = { attempts: worker.attemptIds, draining: worker.isDraining };
+      const now = { attempts: worker.attemptIds, draining: worker.isDraining, fresh: !this.heartbeat };
       const { heartbeat_ms } = await connection.request("node.register", { ...description, ...now }, { once: true });
       clearInterval(this.heartbeat);
       this.heartbeat = setInterval(() => connection.notify("node.heartbeat", {}), heartbeat_ms);

@@ -10,6 +10,11 @@ import type { Deed, Story } from "./story.ts";
 // Any node may offer these capabilities, so only the parts that fit are used.
 const change = z.object({ summary: z.string(), files: z.array(z.string()), commit: z.string() });
 const testing = z.object({ verdict: z.string(), summary: z.string(), commit: z.string() });
+const merging = z.object({
+  verdict: z.string(),
+  commit: z.string(),
+  tested: z.object({ tests: z.object({ passed: z.number() }) }),
+});
 const plan = z.object({ planned_by: z.string(), items: z.array(planItem) });
 
 function outputsOf<Output>(deeds: Deed[], capability: string, schema: z.ZodType<Output>): (Output & Deed)[] {
@@ -51,7 +56,9 @@ function describeChanges({ run, deeds }: Story): string {
     `### ${inline(item.title)} (${item.status})`,
     ...describe(item.id),
   ];
-  return [...describe(undefined), ...run.items.flatMap(describeItem)].join("\n\n");
+  const outside = describe(undefined);
+  const heading = outside.length > 0 && run.items.length > 0 ? ["### Merge conflicts"] : [];
+  return [...run.items.flatMap(describeItem), ...heading, ...outside].join("\n\n");
 }
 
 function describeDecisions({ deeds, incidents }: Story): string {
@@ -73,11 +80,22 @@ function describeDecisions({ deeds, incidents }: Story): string {
 
 function describeTests({ run, deeds }: Story): string | undefined {
   const titles = new Map(run.items.map(({ id, title }) => [id, title]));
-  const rows = outputsOf(deeds, "run_tests", testing).map(
-    ({ itemId, commit, verdict, summary, nodeId = "" }, index) => {
-      const subject = itemId ? (titles.get(itemId) ?? itemId) : index === 0 ? "Before any change" : "All items merged";
-      return [subject, commit.slice(0, 10), nodeId, verdict, clip(summary, 500)].map(inline);
-    },
+  const rounds = outputsOf(deeds, "run_tests", testing).map((round, index) => {
+    const subject = round.itemId
+      ? (titles.get(round.itemId) ?? round.itemId)
+      : index === 0
+        ? "Before any change"
+        : "A resolved conflict";
+    return { ...round, subject };
+  });
+  const merged = outputsOf(deeds, "integrate_commits", merging).findLast(({ itemId }) => !itemId);
+  const whole = merged && {
+    ...merged,
+    subject: "The items merged",
+    summary: `${plural(merged.tested.tests.passed, "test")} passed.`,
+  };
+  const rows = [...rounds, ...(whole ? [whole] : [])].map(({ subject, commit, nodeId = "", verdict, summary }) =>
+    [subject, commit.slice(0, 10), nodeId, verdict, clip(summary, 500)].map(inline),
   );
   return rows.length > 0 ? table(["What", "Commit", "Node", "Verdict", "Grounds"], rows) : undefined;
 }

@@ -24,8 +24,8 @@ const INCIDENTS = new Set([
   "task.late_result",
   "task.retried",
   "task.answered",
-  "run.retried",
-  "item.retried",
+  "run.sent_back",
+  "run.approved",
 ]);
 
 export async function readStory(hub: Client, runId: string): Promise<Story> {

@@ -1,23 +1,27 @@
 import { createWriteStream } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import type { RunTestsInput } from "../../protocol/capabilities.ts";
-import type { CommandResult } from "../runtime/command.ts";
+import type { Suite } from "../../protocol/capabilities.ts";
+import { UNATTENDED, type CommandResult } from "../runtime/command.ts";
 import type { Workspace } from "../runtime/git/workspace.ts";
+import { runSetup, succeeded } from "../runtime/setup/setup.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
-import { runSuite } from "./results/suite.ts";
-import type { Observation } from "./verdict.ts";
+import { runSuite, type SuiteResult } from "./results/suite.ts";
 
-/** Runners then neither watch for changes nor ask questions. */
-const UNATTENDED = { CI: "true", NO_COLOR: "1" };
+/** One run of the setup and test commands. */
+export interface Observation extends SuiteResult {
+  /** The start and the end of the log. */
+  excerpt: string;
+  setupFailed?: boolean;
+  timedOutAfterMs?: number;
+}
 
-/** Runs setup and tests in a clean checkout of the commit. */
+/** The workspace must hold a clean checkout. */
 export async function observe(
-  input: RunTestsInput,
+  { setup, test, reports }: Suite,
   workspace: Workspace,
   task: TaskContext,
   timeoutMs: number,
 ): Promise<Observation> {
-  const { repo, setup, test, reports } = input;
   const { directory } = workspace;
   const describe = ({
     exitCode,
@@ -29,12 +33,9 @@ export async function observe(
     excerpt: stripVTControlCharacters(excerpt).replaceAll(`file://${directory}/`, "").replaceAll(`${directory}/`, ""),
     timedOutAfterMs: endedBy && timeoutMs,
   });
-  await workspace.checkout(await task.mirror(repo), repo.commit);
-  if (setup) {
-    const prepared = await task.run({ command: setup, directory, phase: "setup", env: UNATTENDED, timeoutMs });
-    if (prepared.exitCode !== 0 || prepared.endedBy)
-      return { ...describe(prepared), setupFailed: true, runners: [], tests: [], problems: [] };
-  }
+  const prepared = setup ? await runSetup(task, workspace, setup, timeoutMs) : undefined;
+  if (prepared && !succeeded(prepared))
+    return { ...describe(prepared), setupFailed: true, runners: [], tests: [], problems: [] };
   const scratch = await workspace.freshScratch();
   let ran!: CommandResult;
   const suite = await runSuite({

@@ -56,7 +56,7 @@ export function bench({ random = () => 0.5, workflows = {} } = {}) {
         turn([], () => core.disconnect(peer));
       },
       /** The reply's payload, or nothing while it is held back. Throws a refusal. */
-      send(type, payload = {}, key = undefined) {
+      send(type, payload = {}, key?) {
         const caller = { peer, messageId: String(++sent), principal, endpoint: "test", key };
         turn([{ type, payload: payloads[type].parse(payload), caller, wantsReply: true }]);
         const at = inbox.findIndex(({ reply_to }) => reply_to === caller.messageId);
@@ -87,7 +87,7 @@ export function bench({ random = () => 0.5, workflows = {} } = {}) {
         assigned: () => notices("attempt.assign"),
         freeze: () => beating.delete(link),
         ack: ({ attempt_id }) => link.send("attempt.ack", { attempt_id }),
-        succeed: ({ attempt_id }, output = "done", usage = undefined) =>
+        succeed: ({ attempt_id }, output = "done", usage?) =>
           link.send("attempt.result", { attempt_id, result: { structuredContent: output }, usage }),
         fail: ({ attempt_id }, error = {}) =>
           link.send("attempt.result", { attempt_id, error: { message: "it broke", class: "permanent", ...error } }),

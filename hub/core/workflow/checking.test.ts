@@ -34,6 +34,8 @@ test.for([
 
 test("a run pins the workflows that it can reach, and no others", () => {
   expect(Object.keys(load("\uFEFFsteps:\r\n  a:\r\n    workflow: item\r\n").pinned).toSorted()).toEqual([
+    "integration",
+    "integration-pass",
     "item",
     "round",
     "workflow",

@@ -25,7 +25,7 @@ function running(yaml, input = {}) {
     calls,
     open,
     answerOne,
-    retry: (target = id, step = undefined) => hub.client.send("retry", { id: target, step }),
+    retry: (target = id, step?) => hub.client.send("retry", { id: target, step }),
     restart() {
       const unanswered = node.inbox.filter(({ type, payload }) => type === "attempt.assign" && !payload.isAnswered);
       hub.restart();

@@ -12,6 +12,7 @@ const VARIABLES = [
   "dependencies",
   "iteration",
   "previous",
+  "replaced",
   "output",
 ] as const;
 
@@ -20,6 +21,7 @@ export type Scope = Partial<Record<(typeof VARIABLES)[number], unknown>>;
 const environment = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
 for (const variable of VARIABLES) environment.registerVariable(variable, "dyn");
 environment.registerFunction("plan_problem(dyn): string", (items: unknown) => planProblem(items));
+environment.registerFunction("union(list): list", (lists: unknown[][]) => [...new Set(lists.flat())]);
 environment.registerFunction("sum(list): double", (numbers: unknown[]) =>
   numbers.reduce<number>((total, each) => total + Number(each), 0),
 );

@@ -10,9 +10,15 @@ import { dependencyOrder } from "./graph.ts";
 export interface ItemGraph {
   order: number[];
   dependencies: number[][];
+  /** The earlier items that share a lock with it. It waits for them, and builds on those that succeed. */
+  ahead: number[][];
 }
 
-const links = z.object({ id: itemId.optional(), depends_on: z.array(itemId).nullish() });
+const links = z.object({
+  id: itemId.optional(),
+  depends_on: z.array(itemId).nullish(),
+  locks: z.array(z.string()).nullish(),
+});
 const graphs = new WeakMap<unknown[], ItemGraph>();
 
 function isObject(item: unknown): item is Record<string, unknown> {
@@ -54,7 +60,16 @@ function buildGraph(items: unknown[]): ItemGraph {
   const { order, cycle } = dependencyOrder(items.keys(), (index) => dependencies[index]!);
   if (cycle)
     refuse(`The items depend on each other in a cycle: ${cycle.map((index) => linked[index]?.id).join(" -> ")}.`);
-  return { order, dependencies };
+  const holders = new Map<string, number[]>();
+  const ahead: number[][] = [];
+  for (const index of order) {
+    const locks = linked[index]?.locks ?? [];
+    ahead[index] = [...new Set(locks.flatMap((lock) => holders.get(lock) ?? []))].filter(
+      (other) => !dependencies[index]!.includes(other),
+    );
+    for (const lock of locks) holders.set(lock, [...(holders.get(lock) ?? []), index]);
+  }
+  return { order, dependencies, ahead };
 }
 
 /** Why the hub will not run this plan, or an empty string. */

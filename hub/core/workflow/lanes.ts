@@ -20,6 +20,8 @@ export interface Lane {
   index: number;
   /** One for each iteration so far. */
   units: Unit[];
+  /** The last unit that a retry has replaced. */
+  replaced?: Unit;
   scope: () => Scope;
 }
 
@@ -41,7 +43,8 @@ export function advanceLane(state: State, lane: Lane): LaneResult | null {
     const result = before && counted > 0 ? conclude(lane, before, counted) : undefined;
     if (result) return result;
     if (run.status === "cancelled") return { output: null, iterations: 0, ...before, status: "cancelled", reasons: [] };
-    const scope = { ...lane.scope(), iteration: units.length, previous: before?.output ?? null };
+    const replaced = lane.replaced ? resultOf(lane.replaced, 0).output : null;
+    const scope = { ...lane.scope(), iteration: units.length, previous: before?.output ?? null, replaced };
     if (step.set === undefined) return startUnit(state, lane, scope);
     const output = parse("set", jsonValue, render(step.set, scope));
     checkSize("The value", output);

@@ -1,6 +1,6 @@
 // How a run stands, and what its expressions can see.
 import type { RunStatus, StepStatus } from "../../../protocol/views.ts";
-import type { LaneResult, Run, StepProgress } from "../records.ts";
+import type { Run, StepProgress } from "../records.ts";
 import type { Workflow } from "./definition.ts";
 import type { Scope } from "./expressions.ts";
 
@@ -24,12 +24,20 @@ export function standing(
   return { status: counted.some(({ status }) => status === "held") ? "needs_review" : "ready", reasons };
 }
 
-export function describeLane(item: unknown, result: LaneResult | null | undefined): object {
-  return { item, status: result?.status ?? "running", output: result?.output ?? null, reasons: result?.reasons ?? [] };
+export function describeLane({ items, lanes }: StepProgress, index: number): object {
+  const result = lanes[index];
+  return {
+    item: items?.[index],
+    index,
+    status: result?.status ?? "running",
+    output: result?.output ?? null,
+    reasons: result?.reasons ?? [],
+  };
 }
 
-function describeStep({ status, reasons, items, lanes }: StepProgress): object {
-  const output = items ? items.map((item, index) => describeLane(item, lanes[index])) : (lanes[0]?.output ?? null);
+function describeStep(progress: StepProgress): object {
+  const { status, reasons, items, lanes } = progress;
+  const output = items ? items.map((_, index) => describeLane(progress, index)) : (lanes[0]?.output ?? null);
   return { status, reasons, output, iterations: lanes[0]?.iterations ?? 0 };
 }
 
@@ -38,6 +46,6 @@ export function runScope(run: Run, workflow: Workflow): Scope {
   return {
     input: run.input,
     steps: Object.fromEntries(ended.map(([name, progress]) => [name, describeStep(progress)])),
-    run: { id: run.id, title: run.title, ...standing(run, workflow) },
+    run: { id: run.id, generation: run.generation, title: run.title, ...standing(run, workflow) },
   };
 }

@@ -59,10 +59,11 @@ function finish(state: State, run: Run, workflow: Workflow): void {
   announce(state, run, run.status);
 }
 
-/** Whatever a workflow says, a commit is `ready` only if a tester passed that very commit in this run. */
+/** Whatever a workflow says, a commit is `ready` only if a tester passed that very commit in this run, or a person accepted it. */
 function hasPassed(state: State, run: Run, commit: string): boolean {
   const passes = (unit: Unit): boolean => {
-    if (unit.kind !== "task" || unit.capability !== "run_tests") return false;
+    if (unit.kind === "run") return unit.acceptance?.commit === commit;
+    if (unit.capability !== "run_tests" && unit.capability !== "integrate_commits") return false;
     const output = outputOf(unit) as Partial<RunTestsOutput> | null;
     return output?.verdict === "passed" && output.commit === commit;
   };

@@ -53,7 +53,11 @@ export function announce(state: State, run: Run, happening: string): void {
   });
 }
 
-function withDefaults(name: string, { inputs }: Workflow, given: Record<string, unknown>): Record<string, unknown> {
+export function withDefaults(
+  name: string,
+  { inputs }: Workflow,
+  given: Record<string, unknown>,
+): Record<string, unknown> {
   if (!inputs) return given;
   const unknown = Object.keys(given).find((key) => !Object.hasOwn(inputs, key));
   if (unknown !== undefined) {

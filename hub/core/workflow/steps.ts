@@ -8,12 +8,18 @@ import { holds, render, type Scope } from "./expressions.ts";
 import { itemGraph, itemTitle, type ItemGraph } from "./items.ts";
 import { advanceLane } from "./lanes.ts";
 import { describeLane, runScope, wentWrong } from "./outcome.ts";
-import { unitsByLane } from "./tree.ts";
+import { replacedByLane, unitsByLane } from "./tree.ts";
 
-const ONE_LANE: ItemGraph = { order: [0], dependencies: [[]] };
+const ONE_LANE: ItemGraph = { order: [0], dependencies: [[]], ahead: [[]] };
 
 export function laneGraph({ items }: StepProgress): ItemGraph {
   return items ? itemGraph(items) : ONE_LANE;
+}
+
+/** The lanes whose work this one starts from. */
+export function builtOn(progress: StepProgress, index: number): number[] {
+  const { dependencies, ahead } = laneGraph(progress);
+  return [...dependencies[index]!, ...ahead[index]!.filter((other) => progress.lanes[other]?.status === "succeeded")];
 }
 
 /** Does whatever the step is ready for. Calling it again with nothing new changes nothing. */
@@ -29,34 +35,45 @@ export function advanceStep(state: State, run: Run, workflow: Workflow, name: st
   const progress = run.steps[name];
   if (progress.status !== "running") return;
   const { items, lanes } = progress;
-  const { order, dependencies } = laneGraph(progress);
-  const units = unitsByLane(state, run, name);
+  const { order, dependencies, ahead } = laneGraph(progress);
+  const [units, replaced] = [unitsByLane(state, run, name), replacedByLane(state, run, name)];
+  const titleOf = (index: number): string => itemTitle(items?.[index], index);
+  const isOpen = (index: number): boolean => !lanes[index];
   for (const index of order) {
-    const above = dependencies[index]!;
-    if (lanes[index] || above.some((other) => !lanes[other])) continue;
-    const obstacle = above.find((other) => wentWrong(lanes[other]!.status));
+    const needed = dependencies[index]!;
+    // The nearest item ahead is the likeliest to be open.
+    if (lanes[index] || needed.some(isOpen) || (!units[index] && ahead[index]!.findLast(isOpen) !== undefined))
+      continue;
+    const obstacle = needed.find((other) => wentWrong(lanes[other]!.status));
     if (obstacle !== undefined && run.status !== "cancelled") {
-      const reasons = [`Not started, since it depends on "${itemTitle(items?.[obstacle], obstacle)}".`];
+      const reasons = [`Not started, since it depends on "${titleOf(obstacle)}".`];
       lanes[index] = { status: "blocked", output: null, reasons, iterations: 0 };
       continue;
     }
-    const laneScope = (): Scope =>
-      items
-        ? {
-            ...scope(),
-            item: items[index],
-            index,
-            dependencies: above.map((other) => describeLane(items[other], lanes[other])),
-          }
-        : scope();
-    lanes[index] = advanceLane(state, {
+    const laneScope = (): Scope => {
+      if (!items) return scope();
+      const above = builtOn(progress, index).map((other) => describeLane(progress, other));
+      return { ...scope(), item: items[index], index, dependencies: above };
+    };
+    const result = advanceLane(state, {
       run,
       stepName: name,
       step,
       index,
       units: units[index] ?? [],
+      replaced: replaced[index],
       scope: laneScope,
     });
+    const held = needed.find((other) => lanes[other]!.status === "held");
+    lanes[index] =
+      result?.status === "succeeded" && held !== undefined
+        ? {
+            ...result,
+            status: "held",
+            provisional: true,
+            reasons: [`It passed, but builds on "${titleOf(held)}", which needs review.`],
+          }
+        : result;
   }
   if (lanes.every((lane) => lane !== null)) {
     closeStep(progress, lanes);

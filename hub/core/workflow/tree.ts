@@ -31,3 +31,11 @@ export function unitsByLane(state: State, run: Run, step: string): (Unit[] | und
   }
   return lanes;
 }
+
+/** By lane, the last unit of a step that a retry has replaced. */
+export function replacedByLane(state: State, run: Run, step: string): (Unit | undefined)[] {
+  const lanes: Unit[] = [];
+  for (const child of state.childrenOf(run))
+    if (child.origin?.step === step && child.superseded) lanes[child.origin.lane] = child;
+  return lanes;
+}

@@ -1,10 +1,9 @@
 // Commits travel to and from the hub as incremental bundles.
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SpokesError } from "../../../protocol/errors.ts";
 import type { Bundle, RepoRef, StoredBundle } from "../../../protocol/values.ts";
 import type { Remote } from "../remote.ts";
+import { withTemporaryFolder } from "./folders.ts";
 import type { Git } from "./git.ts";
 
 /** A chain this long is compacted: the next bundle rests on its floor. */
@@ -30,9 +29,8 @@ async function findBundle({ link }: Remote, { id, commit }: RepoRef): Promise<St
   return (await link.request("bundle.get", { repo_id: id, commit })).bundle;
 }
 
-async function withBundleFile<Value>(use: (path: string) => Promise<Value>): Promise<Value> {
-  const directory = await mkdtemp(join(tmpdir(), "spokes-"));
-  return use(join(directory, "bundle")).finally(() => rm(directory, { recursive: true }));
+function withBundleFile<Value>(use: (path: string) => Promise<Value>): Promise<Value> {
+  return withTemporaryFolder((folder) => use(join(folder, "bundle")));
 }
 
 export async function upload(
@@ -44,9 +42,7 @@ export async function upload(
   if (!bundle) {
     const requires = await foundations(git, remote, repo, known);
     const adds = await git.run(["rev-list", "-1", repo.commit, "--not", ...requires]);
-    const blob = adds
-      ? await withBundleFile((path) => packBundle(git, remote, path, repo.commit, ref, requires))
-      : null;
+    const blob = adds ? await withBundleFile((path) => packBundle(git, remote, path, ref, requires)) : null;
     bundle = { commit: repo.commit, requires, blob, shallow };
   }
   await remote.link.request("bundle.put", { repo_id: repo.id, bundle, head });
@@ -60,18 +56,8 @@ async function foundations(git: Git, remote: Remote, { id }: RepoRef, known: str
   return [...new Set(chosen.filter((commit) => commit !== undefined))].slice(0, 64);
 }
 
-async function packBundle(
-  git: Git,
-  { blobs }: Remote,
-  path: string,
-  commit: string,
-  ref: string,
-  requires: string[],
-): Promise<string> {
+async function packBundle(git: Git, { blobs }: Remote, path: string, ref: string, requires: string[]): Promise<string> {
   await git.run(["bundle", "create", "--quiet", path, ref, "--not", ...requires]);
-  if (!(await git.run(["bundle", "list-heads", path])).startsWith(commit)) {
-    throw new SpokesError("conflict", `${ref} moved while it was being sent. Try again.`);
-  }
   return blobs.putFile(path);
 }
 

@@ -5,6 +5,13 @@ import { Mutex } from "async-mutex";
 import type { Remote } from "../remote.ts";
 import { download, upload } from "./bundles.ts";
 import { Git } from "./git.ts";
+import { Snapshot } from "./snapshot.ts";
+
+function commitTree(git: Git, tree: string, parents: string[], message: string): Promise<string> {
+  return git.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
+    input: message.replaceAll("\0", ""),
+  });
+}
 
 /** A node's bare copy of one repository. It is a cache: all in it that matters is on the hub too. */
 export class Mirror {
@@ -55,10 +62,18 @@ export class Mirror {
 
   /** Makes a commit and hands it to the hub. */
   async commit(tree: string, parents: string[], message: string): Promise<string> {
-    const commit = await this.git.run(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
-      input: message.replaceAll("\0", ""),
-    });
+    const commit = await commitTree(this.git, tree, parents, message);
     await this.publish(commit, parents);
+    return commit;
+  }
+
+  /** A commit that stays here unless it is published. The same arguments give the same commit, on any node. */
+  async derive(tree: string, parents: string[], message: string): Promise<string> {
+    const times = await this.git.run(["show", "--no-patch", "--format=%ct", ...parents]);
+    const date = `@${Math.max(...times.split("\n").map(Number))} +0000`;
+    const git = this.git.with({ GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
+    const commit = await commitTree(git, tree, parents, message);
+    this.present.add(commit);
     return commit;
   }
 
@@ -77,6 +92,10 @@ export class Mirror {
       { maxBytes },
     );
     return { text: stdout.subarray(0, maxBytes).toString(), isTruncated: stdout.length > maxBytes };
+  }
+
+  snapshot(commit: string): Promise<Snapshot> {
+    return Snapshot.of(this.git, commit);
   }
 
   /** The commits at which the history is cut, a line each. */

@@ -22,7 +22,7 @@ export class Workspace {
 
   constructor(
     readonly slot: number,
-    private readonly root: string,
+    readonly root: string,
   ) {
     this.directory = join(root, "work");
     this.index = join(root, "index");
@@ -55,10 +55,21 @@ export class Workspace {
     await this.lendGit(mirror, commit);
   }
 
+  /** Every path that differs from the commit, ignored ones too. A new folder is one path, ending in a slash. */
+  async strayPaths(): Promise<string[]> {
+    const { mirror, commit } = this.checkedOut();
+    const paths = await this.withoutTaskGit((git) =>
+      git.list(["ls-files", "-z", "--others", "--modified", "--directory"]),
+    );
+    await this.lendGit(mirror, commit);
+    return paths;
+  }
+
   /** What setup has added or changed up to now stays out of the next commit. */
   async markPrepared(): Promise<void> {
     const { mirror, commit } = this.checkedOut();
     await this.withoutTaskGit(async (git) => {
+      await this.exclude([]);
       const added = await git.list([
         "ls-files",
         "-z",
@@ -76,7 +87,7 @@ export class Workspace {
   }
 
   /** Commits what has changed and hands it to the hub. With no change, it returns the commit that is checked out. */
-  async commit(message: string): Promise<{ commit: string; files: string[] }> {
+  async commit(message: string): Promise<{ commit: string; tree: string; files: string[] }> {
     const { mirror, commit: parent } = this.checkedOut();
     const tree = await this.withoutTaskGit(async (git) => {
       await git.run(["add", "--all"]);
@@ -86,7 +97,7 @@ export class Workspace {
     const files = await mirror.changedFiles(parent, tree);
     const commit = files.length > 0 ? await mirror.commit(tree, [parent], message) : parent;
     await this.lendGit(mirror, commit);
-    return { commit, files };
+    return { commit, tree, files };
   }
 
   private async undoSetup(git: Git, mirror: Mirror, parent: string): Promise<void> {
@@ -101,7 +112,7 @@ export class Workspace {
       });
   }
 
-  private checkedOut(): { mirror: Mirror; commit: string } {
+  checkedOut(): { mirror: Mirror; commit: string } {
     if (!this.current) throw new Error("Nothing is checked out in this workspace.");
     return this.current;
   }

@@ -1,0 +1,50 @@
+// What one run of the suite means, taken alone.
+import type { TestCounts } from "../../protocol/views.ts";
+import type { Observation } from "./observe.ts";
+import type { TestCase } from "./results/suite.ts";
+
+/** What the shell exits with when it cannot find, or cannot run, a program. */
+const NOT_STARTED = [126, 127];
+/** The same, as it shows through make, npm, python or cargo. */
+const MISSING_TOOL =
+  /\] Error 12[67]$|: (command )?not found$|No module named '?(pytest|unittest)'?$|Missing script:|No rule to make target|rustup could not choose|could not determine executable/m;
+
+export interface Outcome {
+  seen: Observation;
+  /** Without the known ones. */
+  failures: TestCase[];
+  knownFailures: string[];
+  hasFailed: boolean;
+  cannotStart: boolean;
+}
+
+/** People copy a test's name from their runner, so `::` does as well as ` > `, the leading parts may be left off, and `*` is any text. */
+function matcherFor(names: string[]): (id: string) => boolean {
+  const normal = (text: string): string => text.trim().replace(/\s*(::|›|>)\s*/g, " > ");
+  const patterns = names.map((name) => {
+    const parts = normal(name)
+      .split("*")
+      .map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
+    return new RegExp(`(^|> |/)${parts.join(".*")}$`, "s");
+  });
+  return (id) => patterns.some((pattern) => pattern.test(normal(id)));
+}
+
+export function readOutcome(seen: Observation, known: string[]): Outcome {
+  const { exitCode, tests, problems, excerpt, setupFailed = false, timedOutAfterMs } = seen;
+  const isKnown = matcherFor(known);
+  const failed = tests.filter(({ status }) => status === "failed");
+  const failures = failed.filter(({ id }) => !isKnown(id));
+  const knownFailures = failed.filter(({ id }) => isKnown(id)).map(({ id }) => id);
+  const wasStarted = !NOT_STARTED.includes(exitCode);
+  const isExitExplained = exitCode === 0 || (knownFailures.length > 0 && problems.length === 0 && wasStarted);
+  const lacksTool = exitCode !== 0 && tests.length === 0 && (!wasStarted || MISSING_TOOL.test(excerpt));
+  const hasFailed = setupFailed || failures.length > 0 || !isExitExplained || timedOutAfterMs !== undefined;
+  return { seen, failures, knownFailures, hasFailed, cannotStart: setupFailed || lacksTool };
+}
+
+export function countTests(tests: TestCase[]): TestCounts {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of tests) counts[status]++;
+  return counts;
+}
