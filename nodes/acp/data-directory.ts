@@ -18,7 +18,12 @@ export interface PinnedData {
 /** Slots start their agents at the same time. */
 const pinning = new Mutex();
 
-export function pinData(node: NodeServices, { title, program, data }: AgentPreset): Promise<PinnedData> {
+/** What starting an agent needs of its node. */
+export interface AgentHost extends Pick<NodeServices, "nodeId" | "directory" | "launcher"> {
+  log: { info(message: string): void };
+}
+
+export function pinData(node: AgentHost, { title, program, data }: AgentPreset): Promise<PinnedData> {
   return pinning.runExclusive(async () => {
     const path = join(node.directory, `${program}-data.json`);
     const pinned = await readSmallFile<PinnedData>(path);

@@ -1,22 +1,22 @@
 import { UNATTENDED } from "../runtime/command.ts";
 import type { Launch } from "../runtime/launcher.ts";
-import type { NodeServices } from "../runtime/task-context.ts";
-import { pinData } from "./data-directory.ts";
+import { pinData, type AgentHost } from "./data-directory.ts";
 import { presetNamed, type Access, type AcpChoice, type AgentPreset } from "./presets.ts";
 
 /** How to start an agent, and how to read what it says. */
 export interface AgentLaunch extends Pick<
   AgentPreset,
-  "title" | "login" | "instructions" | "meter" | "outOfCreditCodes"
+  "title" | "login" | "noticesNoLogin" | "instructions" | "meter" | "outOfCreditCodes"
 > {
   launch: Omit<Launch, "directory">;
 }
 
-export async function agentLaunch(node: NodeServices, choice: AcpChoice, access: Access): Promise<AgentLaunch> {
+export async function agentLaunch(node: AgentHost, choice: AcpChoice, access: Access): Promise<AgentLaunch> {
   if ("acp" in choice) {
     return {
       title: "The agent",
       login: "use the agent's own command on the node's machine",
+      noticesNoLogin: false,
       instructions: { files: ["CLAUDE.md", "CODEBUDDY.md", "GEMINI.md", "QWEN.md"], folders: [".codebuddy"] },
       meter: "acp",
       outOfCreditCodes: [],

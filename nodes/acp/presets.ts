@@ -16,6 +16,8 @@ export interface AgentPreset {
   install: string;
   /** Completes "To log in,". */
   login: string;
+  /** Whether it refuses a conversation when nobody has logged in. Otherwise only a prompt fails. */
+  noticesNoLogin: boolean;
   args: string[];
   accessArgs: Record<Access, string[]>;
   modelFlag: string;
@@ -39,6 +41,7 @@ export const PRESETS: Record<string, AgentPreset> = {
     program: "codebuddy",
     install: "`npm install -g @tencent-ai/codebuddy-code`",
     login: "run `codebuddy` and enter /login, or set CODEBUDDY_API_KEY and start the node again",
+    noticesNoLogin: true,
     // No hook of the repository's runs, no MCP server starts, and permission is asked of Spokes.
     args: ["--acp", "--setting-sources", "user", "--strict-mcp-config", "--permission-mode", "default"],
     // These lists leave out every tool that waits for a person or works on after the turn.
@@ -83,8 +86,8 @@ export function presetNamed(name: string): AgentPreset {
   );
 }
 
-function isInstalled({ program }: AgentPreset): boolean {
-  return which.sync(program, { nothrow: true }) !== null;
+function isInstalled({ program }: AgentPreset, path?: string): boolean {
+  return which.sync(program, { nothrow: true, path }) !== null;
 }
 
 export function findInstalledPreset(): string | undefined {
@@ -92,10 +95,10 @@ export function findInstalledPreset(): string | undefined {
 }
 
 /** Only a shell can tell what a shell line runs, so a missing program there shows at the first task. */
-export function checkAgent(choice: AgentChoice): void {
+export function checkAgent(choice: AgentChoice, path?: string): void {
   if ("preset" in choice) {
     const preset = presetNamed(choice.preset);
-    if (isInstalled(preset)) return;
+    if (isInstalled(preset, path)) return;
     throw new SpokesError(
       "invalid",
       `${preset.title} is not installed: there is no \`${preset.program}\` on PATH. Install it with ${preset.install}.`,
