@@ -62,7 +62,11 @@ export function factsOf({ output }: ItemView): GateFacts | undefined {
 export function remarksOf(item: ItemView): string[] {
   const facts = factsOf(item);
   return [
-    ...(item.accepted_by ? [`Held by the gate, and accepted by a person: ${item.accepted_by}.`] : []),
+    ...(item.accepted_by
+      ? [
+          `${item.items.length > 1 ? "An item was" : "It was"} held by the gate, and accepted by a person: ${item.accepted_by}.`,
+        ]
+      : []),
     ...(facts?.flaky ? remarksOn(facts) : []),
   ];
 }

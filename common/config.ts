@@ -5,13 +5,16 @@ import { messageOf, SpokesError } from "../protocol/errors.ts";
 import { didYouMean } from "./nearest.ts";
 
 /** An object whose unknown keys are errors that name the nearest known one. */
-export function configObject<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+export function configObject<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  advice = "",
+): z.ZodObject<Shape, z.core.$strict> {
   const known = Object.keys(shape);
   return z.strictObject(shape, {
     error: (issue) => {
       if (issue.code !== "unrecognized_keys") return undefined;
       const [key = ""] = issue.keys;
-      return `unknown key "${key}".${didYouMean(key, known) || ` The keys here are ${known.join(", ")}.`}`;
+      return `unknown key "${key}".${didYouMean(key, known) || ` The keys here are ${known.join(", ")}.${advice}`}`;
     },
   });
 }
@@ -33,7 +36,7 @@ export async function readTextFile(path: string): Promise<string> {
 /** Reads YAML or JSON. An error gives the file, the line and the cause. */
 export function parseConfig<Schema extends z.ZodType>(source: string, path: string, schema: Schema): z.output<Schema> {
   const lines = new LineCounter();
-  const document = parseDocument(source, { lineCounter: lines, prettyErrors: false, merge: true });
+  const document = parseDocument(source, { lineCounter: lines, prettyErrors: false, logLevel: "error", merge: true });
   const refuse = (offset: number, cause: string): never => {
     throw new SpokesError("invalid", `${path}:${lines.linePos(offset).line}: ${cause}`);
   };

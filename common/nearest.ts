@@ -4,5 +4,6 @@ import { closest, distance } from "fastest-levenshtein";
 export function didYouMean(typed: string, choices: string[]): string {
   if (choices.length === 0) return "";
   const nearest = closest(typed, choices);
-  return distance(typed, nearest) <= Math.max(2, typed.length / 3) ? ` Did you mean "${nearest}"?` : "";
+  const most = Math.min(Math.max(2, typed.length / 3), nearest.length - 1);
+  return distance(typed, nearest) <= most ? ` Did you mean "${nearest}"?` : "";
 }

@@ -122,7 +122,7 @@ test.for([
   [{ setup: "echo no such package; exit 1" }, /setup command exited with code 1[^]*no such package/],
   [{ test: "no-such-runner" }, /could not start[^]*no-such-runner/],
 ])("%j stops the run before any spend", async ([input, reason]) => {
-  const { run, agent, planner } = await runFlow({ ...input, plans: [] });
+  const { run, agent, planner } = await runFlow(Object.assign({ plans: [] }, input));
   expect([run.status, run.reasons[0], agent.prompts(), planner.requests]).toEqual([
     "failed",
     expect.stringMatching(reason),

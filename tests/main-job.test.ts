@@ -78,7 +78,7 @@ test("hub, coder, tester and user share no files, and the user's tree, index and
   const input = JSON.stringify({ task: "add third", repo: { id: run.repo_id, commit: run.commit } });
   const task = await user.json(["submit", "generate_code", "--input", input]);
   const { stdout: branch } = await user.spokes(["fetch", task.id]);
-  expect(git(cwd, "ls-tree", "--name-only", `${branch}:parts`)).toBe("first\nsecond\nthird");
+  expect(git(cwd, "ls-tree", "--name-only", `${String(branch)}:parts`)).toBe("first\nsecond\nthird");
 });
 
 test("37 requirements, 6 of which need one fix, take exactly 43 coding calls", async () => {

@@ -3,7 +3,22 @@ import type { GateFacts } from "../../protocol/capabilities.ts";
 import type { ItemView, RunStatus, RunTask, RunView, Waiting } from "../../protocol/views.ts";
 import { describeWaiting, factsOf, remarksOf } from "../describe.ts";
 
-export interface ReportLine extends Omit<ItemView, "items" | "output"> {
+const SHOWN = [
+  "id",
+  "title",
+  "status",
+  "branch",
+  "commit",
+  "fix_rounds",
+  "tests",
+  "reasons",
+  "accepted_by",
+  "provisional",
+  "left_out",
+  "cost",
+] as const;
+
+export interface ReportLine extends Pick<ItemView, (typeof SHOWN)[number]> {
   /** Its place in the list, from 1. */
   position?: number;
   needs_person: boolean;
@@ -61,42 +76,11 @@ export function buildReport(run: RunView): Report {
 }
 
 function lineOf(item: ItemView, tasks: RunTask[]): ReportLine {
-  const {
-    id,
-    title,
-    status,
-    branch,
-    commit,
-    fix_rounds,
-    tests,
-    reasons,
-    accepted_by,
-    provisional,
-    left_out,
-    cost,
-    created_at,
-    ended_at,
-  } = item;
   const facts = factsOf(item);
   const coding = tasks.filter(({ capability }) => capability === "generate_code").flatMap(({ attempts }) => attempts);
   const next = nextSteps(item);
   return {
-    ...{
-      id,
-      title,
-      status,
-      branch,
-      commit,
-      fix_rounds,
-      tests,
-      reasons,
-      accepted_by,
-      provisional,
-      left_out,
-      cost,
-      created_at,
-      ended_at,
-    },
+    ...(Object.fromEntries(SHOWN.map((field) => [field, item[field]])) as Pick<ItemView, (typeof SHOWN)[number]>),
     needs_person: next.length > 0,
     diff: facts?.diff ?? null,
     flaky: facts?.flaky ?? [],

@@ -8,15 +8,18 @@ import type { Entry, WrittenList } from "./entry.ts";
 const word = z.union([z.string(), z.number()]).transform(String);
 const words = z.union([z.array(word), word.transform((one) => [one])], { error: "must be a list of names" }).nullish();
 
-const described = configObject({
-  id: word.optional(),
-  title: z.string().optional(),
-  task: z.string().optional(),
-  description: z.string().optional(),
-  depends_on: words,
-  locks: words,
-  done: z.boolean().default(false),
-}).refine(
+const described = configObject(
+  {
+    id: word.optional(),
+    title: z.string().optional(),
+    task: z.string().optional(),
+    description: z.string().optional(),
+    depends_on: words,
+    locks: words,
+    done: z.boolean().default(false),
+  },
+  ' Put quotes around a task that has ": " in it.',
+).refine(
   ({ title, task, description }) => (title || task || description)?.trim(),
   "a task needs a title, a task or a description",
 );

@@ -46,9 +46,10 @@ export function waitingIn(state: State, unit: Unit): view.Waiting[] {
 
 function costOf(tasks: Task[]): view.Cost {
   const cost: view.Cost = { unpriced_attempts: 0 };
-  for (const { usage = {}, effect, status } of tasks.flatMap(({ attempts }) => attempts)) {
+  for (const { usage = {}, effect, status, error } of tasks.flatMap(({ attempts }) => attempts)) {
     addUsage(cost, usage);
-    const wasPaidFor = usage.model_calls === undefined ? effect === "costly" : usage.model_calls > 0;
+    const wasTurnedAway = error?.class === "rate_limit" || error?.class === "node_out";
+    const wasPaidFor = usage.model_calls === undefined ? effect === "costly" && !wasTurnedAway : usage.model_calls > 0;
     const isPriced = usage.credits !== undefined || usage.usd !== undefined;
     if (wasPaidFor && !isPriced && status !== "unstarted" && status !== "running") cost.unpriced_attempts++;
   }
@@ -121,12 +122,12 @@ export function listRuns(state: State, { limit, before = "s" }: Payload<"runs.li
 }
 
 function viewItem(state: State, run: Run): view.ItemView & { id: string } {
-  return {
-    ...summariseRun(state, run),
-    output: run.output ?? null,
-    cost: costOf(tasksIn(state, run)),
-    items: itemsOf(state, run),
-  };
+  const summary = summariseRun(state, run);
+  const items = itemsOf(state, run);
+  // A run that is `ready` on a person's word says so.
+  const accepted_by =
+    summary.accepted_by ?? items.find((item) => item.accepted_by && !item.left_out)?.accepted_by ?? null;
+  return { ...summary, accepted_by, output: run.output ?? null, cost: costOf(tasksIn(state, run)), items };
 }
 
 /** Every item of every fan-out over child runs, whether it has started or not. */

@@ -20,7 +20,7 @@ export function project(files = {}) {
 
 /**
  * A task of "add NAME" writes a good part. "fumble NAME" writes a bad one until the failing test is in the prompt,
- * and "botch NAME" never gets it right. "run JS" runs that.
+ * and "botch NAME" never gets it right. "run JS" runs that. A conflict in notes.txt is resolved by keeping both sides.
  */
 export function scriptedAgent() {
   const directory = scratch({
@@ -29,9 +29,10 @@ export function scriptedAgent() {
       const fs = require("node:fs");
       const prompt = fs.readFileSync(0, "utf8");
       fs.appendFileSync(__dirname + "/prompts", JSON.stringify(prompt) + "\\n");
-      const [, verb, name] = /^Task:\\n(\\S+) (.*)/m.exec(prompt);
+      const [, verb, name] = /^(add|fumble|botch|run|Resolve) (.*)/m.exec(prompt.slice(prompt.indexOf("Task:")));
       const isGood = verb === "add" || (verb === "fumble" && prompt.includes("part " + name));
       if (verb === "run") new Function("fs", "prompt", name)(fs, prompt);
+      else if (verb === "Resolve") fs.writeFileSync("notes.txt", fs.readFileSync("notes.txt", "utf8").replace(/^[<=>]{7}.*\\n/gm, ""));
       else fs.writeFileSync("parts/" + name, isGood ? "good" : "bad " + process.hrtime.bigint());
       console.log("Did " + verb + ".");`,
   });

@@ -85,7 +85,7 @@ describe("failure", () => {
     [true, ["risky"], "ready", ["risky", "next", "work: risky broke", "tidy"]],
   ])("allowed: %s, failing: %j ends %s", ([allowed, broken, status, calls]) => {
     const run = running(branches(allowed));
-    expect([run.serve(failing(...broken)).status, run.calls]).toEqual([status, calls]);
+    expect([run.serve(failing(broken[0])).status, run.calls]).toEqual([status, calls]);
   });
 
   test("an expression that cannot be read fails its step, and says which", () => {

@@ -11,7 +11,7 @@ import { DEPENDENCY_FOLDER, installKey, splitSetup } from "./install.ts";
 /** For each slot, since a virtual environment works only at the path where it was made. */
 const MOST_KEPT = 3;
 
-type Run = (command: string | string[]) => Promise<CommandResult>;
+type Copy = (from: string, to: string) => Promise<CommandResult>;
 
 export function succeeded({ exitCode, endedBy }: CommandResult): boolean {
   return exitCode === 0 && !endedBy;
@@ -24,16 +24,16 @@ export async function runSetup(
   timeoutMs: number,
 ): Promise<CommandResult> {
   const kept = join(workspace.root, "installed");
-  const run: Run = (line) =>
+  const run = (line: string): Promise<CommandResult> =>
     task.run({ command: line, directory: workspace.directory, phase: "setup", env: UNATTENDED, timeoutMs });
-  const copy: Run = (paths) =>
-    task.run({ command: ["cp", "-a", ...paths], directory: workspace.directory, phase: "setup", writable: [kept] });
+  const copy: Copy = (from, to) =>
+    task.run({ command: ["cp", "-a", from, to], directory: workspace.directory, phase: "setup", writable: [kept] });
   const { install, rest } = splitSetup(command);
   const { mirror, commit } = workspace.checkedOut();
   const key = install && (await installKey(install, await mirror.snapshot(commit)));
   if (!key) return run(command);
   const entry = join(kept, key);
-  let result = existsSync(entry) ? await copy([`${entry}/.`, "."]) : undefined;
+  let result = existsSync(entry) ? await copy(`${entry}/.`, ".") : undefined;
   if (result && succeeded(result)) {
     task.write(`Reused what \`${install}\` gave for these lock files.\n`);
     await utimes(entry, new Date(), new Date());
@@ -45,7 +45,7 @@ export async function runSetup(
   return rest && succeeded(result) ? run(rest) : result;
 }
 
-async function putAside(workspace: Workspace, entry: string, copy: Run): Promise<void> {
+async function putAside(workspace: Workspace, entry: string, copy: Copy): Promise<void> {
   const made = await workspace.strayPaths();
   if (made.length === 0 || !made.every((path) => DEPENDENCY_FOLDER.test(path))) return;
   const draft = join(dirname(entry), "draft");
@@ -53,7 +53,7 @@ async function putAside(workspace: Workspace, entry: string, copy: Run): Promise
   for (const path of made) {
     const parent = dirname(join(draft, path));
     await mkdir(parent, { recursive: true });
-    if (!succeeded(await copy([`./${path.slice(0, -1)}`, parent]))) return;
+    if (!succeeded(await copy(`./${path.slice(0, -1)}`, parent))) return;
   }
   await rename(draft, entry);
   await removeOldest(dirname(entry), MOST_KEPT);
