@@ -4,13 +4,20 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { Usage } from "../../protocol/values.ts";
 import type { Child, Launcher } from "../runtime/launcher.ts";
 import { OutputLog } from "../runtime/output-log.ts";
+import { Complaints } from "./complaints.ts";
 import { exitFailure, requestFailure } from "./failures.ts";
 import type { AgentLaunch } from "./launch.ts";
-import { METERS, type Meter } from "./meters.ts";
+import { ConversationMeters, turnUsage } from "./meters.ts";
 
 const STDERR_CHARS = 4000;
 /** An agent keeps every conversation in memory. */
 const MOST_CONVERSATIONS = 50;
+
+export interface Conversation {
+  id: string;
+  /** The agent is known to have its earlier turns in mind. */
+  isRemembered: boolean;
+}
 
 export interface TurnListener {
   update(update: acp.SessionUpdate): void;
@@ -28,15 +35,16 @@ export class AgentProcess {
   private readonly stderr = new OutputLog(STDERR_CHARS);
   /** The conversations that have had a turn in this process. */
   private readonly prompted = new Set<string>();
-  private readonly meters = new Map<string, Meter>();
   private greeting?: acp.InitializeResponse;
   private conversation?: string;
   private listener?: TurnListener;
+  private complaints = new Complaints();
 
   constructor(
     launcher: Launcher,
     private readonly agent: AgentLaunch,
     private readonly directory: string,
+    private readonly meters: ConversationMeters = new ConversationMeters(),
   ) {
     const child = (this.child = launcher.start({ ...agent.launch, directory }));
     child.stderr.setEncoding("utf8").on("data", (text: string) => this.stderr.append(text));
@@ -57,18 +65,26 @@ export class AgentProcess {
   }
 
   /** Goes back to `wanted` if it can, and otherwise begins a conversation. */
-  async open(wanted?: string): Promise<{ id: string; isRemembered: boolean }> {
+  async open(wanted?: string): Promise<Conversation> {
     this.greeting ??= await this.request("initialize", {
       protocolVersion: acp.PROTOCOL_VERSION,
       clientCapabilities: {},
     });
+    if (wanted !== this.conversation) await this.closeConversation();
     // A load proves nothing: it succeeds for a conversation that the agent has never heard of.
     const wasHeldHere = wanted !== undefined && this.prompted.has(wanted);
-    const place = { cwd: this.directory, mcpServers: [] };
+    const place = { cwd: this.directory, mcpServers: [], _meta: this.agent.sessionMeta };
     const isBack =
       wanted !== undefined && (wanted === this.conversation || (await this.load({ ...place, sessionId: wanted })));
     this.conversation = isBack ? wanted : (await this.request("session/new", place)).sessionId;
     return { id: this.conversation, isRemembered: isBack && wasHeldHere };
+  }
+
+  /** Undefined where the agent cannot be asked. A conversation must have been opened. */
+  async isLoggedIn(): Promise<boolean | undefined> {
+    if (!this.greeting?.agentCapabilities?.auth?.status) return undefined;
+    const status = await this.request("auth/status", {}).catch(() => undefined);
+    return status?.state === "authenticated" || (status?.state === "unauthenticated" ? false : undefined);
   }
 
   /** Whatever the agent starts during the turn is killed at its end. */
@@ -76,8 +92,14 @@ export class AgentProcess {
     const killLeftovers = this.child.watchDescendants();
     this.prompted.add(sessionId);
     this.listener = listener;
+    this.complaints = new Complaints();
     try {
-      return await this.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+      const response = await this.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+      const tokens = this.agent.meter === "acp" && turnUsage(response);
+      if (tokens) listener.usage(tokens);
+      const { unreportedError } = this.complaints;
+      if (unreportedError) throw requestFailure(this.agent, unreportedError);
+      return response;
     } finally {
       this.listener = undefined;
       killLeftovers();
@@ -90,6 +112,13 @@ export class AgentProcess {
     return this.child.stop();
   }
 
+  /** Claude Code keeps a process running for each conversation that is open. */
+  private async closeConversation(): Promise<void> {
+    const sessionId = this.conversation;
+    if (sessionId === undefined || !this.greeting?.agentCapabilities?.sessionCapabilities?.close) return;
+    await Promise.allSettled([this.request("session/close", { sessionId })]);
+  }
+
   /** Prompting an older conversation without this hangs CodeBuddy. */
   private async load(request: acp.LoadSessionRequest): Promise<boolean> {
     if (!this.greeting?.agentCapabilities?.loadSession) return false;
@@ -97,17 +126,12 @@ export class AgentProcess {
     return loading.status === "fulfilled";
   }
 
-  private meter(conversation: string): Meter {
-    const meter = this.meters.get(conversation) ?? METERS[this.agent.meter]();
-    this.meters.set(conversation, meter);
-    return meter;
-  }
-
   /** Outside a turn there is no listener, so history that is replayed is neither shown nor charged again. */
   private receive({ sessionId, update }: acp.SessionNotification): void {
-    const usage = update.sessionUpdate === "usage_update" ? this.meter(sessionId)(update) : {};
+    const usage = this.meters.of(sessionId, this.agent.meter)(update);
     if (sessionId !== this.conversation) return;
     if (Object.keys(usage).length > 0) this.listener?.usage(usage);
+    this.complaints.follow(update);
     this.listener?.update(update);
   }
 
@@ -119,7 +143,8 @@ export class AgentProcess {
       // The SDK can settle a request before it has handled the updates that came just ahead of the answer.
       return await this.connection.agent.request(method, params).finally(() => setImmediate());
     } catch (error) {
-      if (error instanceof acp.RequestError && !this.connection.signal.aborted) throw requestFailure(this.agent, error);
+      if (error instanceof acp.RequestError && !this.connection.signal.aborted)
+        throw requestFailure(this.agent, error, this.complaints.lastRetry);
       await this.stop();
       throw exitFailure(this.agent.title, await this.child.exited, this.greeting !== undefined, this.stderr.text());
     }

@@ -1,11 +1,11 @@
 // An agent's login and history stay where the node first found them, from whichever shell or folder it starts.
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Mutex } from "async-mutex";
 import { readSmallFile, writeSmallFile } from "../../common/home.ts";
 import type { NodeServices } from "../runtime/task-context.ts";
-import type { AgentPreset } from "./presets.ts";
+import type { AgentPreset } from "./presets/preset.ts";
 
 export interface PinnedData {
   /** CodeBuddy, for one, keeps its login under the home folder, wherever its data directory is. */
@@ -31,7 +31,7 @@ export function pinData(node: AgentHost, { title, program, data }: AgentPreset):
     if (pinned && !given) return pinned;
     const home = resolve(HOME || homedir());
     const wanted: PinnedData = given
-      ? { home, directory: given === pinned?.given ? pinned.directory : resolve(given), given }
+      ? { home, directory: given === pinned?.given ? pinned.directory : absolute(given), given }
       : { home, directory: join(home, data.folder) };
     if (isDeepStrictEqual(wanted, pinned)) return wanted;
     await writeSmallFile(path, wanted);
@@ -39,4 +39,9 @@ export function pinData(node: AgentHost, { title, program, data }: AgentPreset):
     node.log.info(`${title}'s data directory is pinned to ${wanted.directory}${change}`);
     return wanted;
   });
+}
+
+/** Leaves an absolute path as it is spelt, since an agent may name its keychain entry after it. */
+function absolute(path: string): string {
+  return isAbsolute(path) ? path : resolve(path);
 }

@@ -3,10 +3,16 @@ import type { PromptResponse, RequestError } from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import { clip } from "../../common/text.ts";
 import { TaskError } from "../../protocol/errors.ts";
+import {
+  ACCOUNT_TROUBLES,
+  accountFailure,
+  statusIn,
+  TROUBLE_PHRASES,
+  TROUBLE_STATUS,
+  type AccountTrouble,
+} from "./account.ts";
 import type { AgentLaunch } from "./launch.ts";
 
-const RATE_LIMIT_REST_MS = 60_000;
-const NO_CREDIT_REST_MS = 30 * 60_000;
 const SAID_CHARS = 2000;
 
 const AUTHENTICATION_REQUIRED = -32000;
@@ -20,31 +26,27 @@ const errorData = z
   .catch({ statusCode: undefined, code: undefined, details: undefined });
 
 export function requestFailure(
-  { title, login, outOfCreditCodes }: Pick<AgentLaunch, "title" | "login" | "outOfCreditCodes">,
+  agent: Pick<AgentLaunch, "title" | "login" | "outOfCreditCodes">,
   error: RequestError,
+  lastRetry = "",
 ): TaskError {
-  const { statusCode: status = 0, code = 0, details } = errorData.parse(error.data);
-  const said = `It said: ${clip(details ?? error.message, SAID_CHARS)}`;
-  if (error.code === AUTHENTICATION_REQUIRED || status === 401) {
-    return new TaskError(`${title} is not logged in, or its login has expired. To log in, ${login}. ${said}`, {
-      code: "agent_login",
-      class: "node_out",
-    });
-  }
-  if (status === 402 || outOfCreditCodes.includes(code)) {
-    return new TaskError(`${title} is out of credits. Add some, or start a node with another account. ${said}`, {
-      code: "agent_credits",
-      class: "rate_limit",
-      retryAfterMs: NO_CREDIT_REST_MS,
-    });
-  }
-  if (status === 429 || error.code === QUOTA_EXCEEDED) {
-    return new TaskError(`${title} has met a rate limit. The task waits, or goes to another node. ${said}`, {
-      code: "agent_rate_limit",
-      class: "rate_limit",
-      retryAfterMs: RATE_LIMIT_REST_MS,
-    });
-  }
+  const { title, outOfCreditCodes = [] } = agent;
+  const { statusCode, code = 0, details } = errorData.parse(error.data);
+  const message = clip(details ?? error.message, SAID_CHARS);
+  // Gemini CLI and Qwen Code put the HTTP status where the protocol's code belongs.
+  const status = statusCode ?? (error.code >= 400 ? error.code : statusIn(message)) ?? 0;
+  const isCoded: Record<AccountTrouble, boolean> = {
+    login: error.code === AUTHENTICATION_REQUIRED,
+    quota: outOfCreditCodes.includes(code),
+    rate_limit: error.code === QUOTA_EXCEEDED,
+  };
+  const trouble = ACCOUNT_TROUBLES.find(
+    (kind) => isCoded[kind] || status === TROUBLE_STATUS[kind] || new RegExp(TROUBLE_PHRASES[kind], "i").test(message),
+  );
+  // The data comes first: a time there is exact.
+  if (trouble)
+    return accountFailure(trouble, agent, message, [JSON.stringify(error.data), message, lastRetry].join("\n"));
+  const said = `It said: ${message}`;
   const isRefused = status >= 400 && status < 500 && status !== 408;
   if (isRefused || (error.code !== INTERNAL_ERROR && status === 0)) {
     return new TaskError(`${title} could not make the request. Check its model and its settings. ${said}`, {

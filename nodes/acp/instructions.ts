@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { glob } from "tinyglobby";
-import type { AgentPreset } from "./presets.ts";
+import type { AgentPreset } from "./presets/preset.ts";
 
 const LARGEST_BYTES = 1024 * 1024;
 

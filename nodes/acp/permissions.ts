@@ -1,5 +1,5 @@
 import type { PermissionOption, ToolKind } from "@agentclientprotocol/sdk";
-import type { Access } from "./presets.ts";
+import type { Access } from "./presets/preset.ts";
 
 const READING: ToolKind[] = ["read", "search", "think"];
 

@@ -52,7 +52,9 @@ async function openConversation(
       `${agent.title} opened no conversation in ${timeoutMs / 1000} s. Run it by hand to see what it waits for. To log in, ${agent.login}.`,
     );
   });
-  return agent.noticesNoLogin
+  const isLoggedIn = agent.noticesNoLogin || (await process.isLoggedIn());
+  if (isLoggedIn === false) throw new Error(`${agent.title} is not logged in. To log in, ${agent.login}.`);
+  return isLoggedIn
     ? `${agent.title} starts and has a login. Whether its model accepts that login shows only at the first task.`
     : `${agent.title} starts. Whether it is logged in shows only at the first task. To log in, ${agent.login}.`;
 }

@@ -9,7 +9,7 @@ import { clip, headline } from "../../common/text.ts";
 import { OutputLog } from "../runtime/output-log.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
 import { choosePermission } from "./permissions.ts";
-import type { Access } from "./presets.ts";
+import type { Access } from "./presets/preset.ts";
 
 export const ANSWER_CHARS = 256 * 1024;
 const TOOL_ERROR_CHARS = 1000;

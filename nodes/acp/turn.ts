@@ -1,10 +1,12 @@
 import type { Workspace } from "../runtime/git/workspace.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
-import type { AgentProcess, TurnListener } from "./agent-process.ts";
+import type { AgentProcess, Conversation, TurnListener } from "./agent-process.ts";
 import { stopFailure } from "./failures.ts";
-import { agentLaunch } from "./launch.ts";
+import { withSettingsHidden } from "./hiding.ts";
+import { agentLaunch, type AgentLaunch } from "./launch.ts";
 import { Deadlines, type TurnLimits } from "./limits.ts";
-import type { Access, AcpChoice } from "./presets.ts";
+import type { AcpChoice } from "./presets.ts";
+import type { Access } from "./presets/preset.ts";
 import { Transcript } from "./transcript.ts";
 import { stopIfStale, warmProcess } from "./warm.ts";
 
@@ -37,17 +39,32 @@ export async function acpTurn(
   turn: Turn,
 ): Promise<TurnResult> {
   const agent = await agentLaunch(task.node, options.agent, turn.access);
-  const process = await warmProcess(task.node.launcher, workspace, agent);
-  const deadlines = new Deadlines(options);
+  return withSettingsHidden(workspace, agent, async (onOpen) => {
+    const process = await warmProcess(task.node.launcher, workspace, agent);
+    const result = await withinLimits(task, process, options, async (deadlines) => {
+      const conversation = await process.open(turn.conversation);
+      await onOpen();
+      return converse(task, process, agent, conversation, turn, deadlines);
+    });
+    // It may have read instructions that it wrote itself, and that the next checkout takes back.
+    await stopIfStale(workspace, agent);
+    return result;
+  });
+}
+
+async function withinLimits(
+  task: TaskContext,
+  process: AgentProcess,
+  limits: TurnLimits,
+  work: (deadlines: Deadlines) => Promise<TurnResult>,
+): Promise<TurnResult> {
+  const deadlines = new Deadlines(limits);
   const signal = AbortSignal.any([task.signal, deadlines.signal]);
   const stop = (): void => void process.stop();
   signal.addEventListener("abort", stop);
   try {
     signal.throwIfAborted();
-    const result = await converse(task, process, agent.title, turn, deadlines);
-    // It may have read instructions that it wrote itself, and that the next checkout takes back.
-    await stopIfStale(workspace, agent);
-    return result;
+    return await work(deadlines);
   } catch (error) {
     // After a turn that went wrong, an agent may still be at work, or take the next prompt as cancelled too.
     await process.stop();
@@ -61,11 +78,11 @@ export async function acpTurn(
 async function converse(
   task: TaskContext,
   process: AgentProcess,
-  title: string,
+  { title }: AgentLaunch,
+  { id, isRemembered }: Conversation,
   turn: Turn,
   deadlines: Deadlines,
 ): Promise<TurnResult> {
-  const { id, isRemembered } = await process.open(turn.conversation);
   let transcript = new Transcript(task, turn.access);
   const listener: TurnListener = {
     update(update) {

@@ -2,22 +2,15 @@ import { expect, test } from "vitest";
 import { playTurn } from "../../scripts/scripted/codebuddy.ts";
 import { gate } from "../../tests/support/network.ts";
 import { writeFiles } from "../../tests/support/scratch.ts";
-import { codeBuddyRig, taskOf } from "./testing/rig.ts";
+import { codeBuddyRig, firstError, taskOf } from "./testing/rig.ts";
 
 const env = { CODEBUDDY_MAX_RETRIES: "0" };
-
-/** A rate limit does not end the task, so this looks at the attempt. */
-async function firstError(rig) {
-  const { id } = await rig.submit({ task: "go" });
-  const error = async () => (await rig.hub.get(id)).attempts[0]?.error;
-  await expect.poll(error).toBeDefined();
-  return error();
-}
 
 test.for([
   ["401", { status: 401 }, { code: "agent_login", class: "node_out", message: expect.stringContaining("/login") }],
   ["402", { status: 402 }, { code: "agent_credits", class: "rate_limit", retry_after_ms: 1_800_000 }],
   ["429", { status: 429 }, { code: "agent_rate_limit", class: "rate_limit", retry_after_ms: 60_000 }],
+  ["429 with a time", { status: 429, message: "Try again in 2h 5m." }, { retry_after_ms: 7_500_000 }],
   ["spent credits", { status: 429, code: 14018 }, { code: "agent_credits", class: "rate_limit" }],
   [
     "400",

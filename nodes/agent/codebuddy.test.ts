@@ -1,12 +1,12 @@
 // The real CodeBuddy CLI does the work here. Only the model's answers are scripted.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { playTurn } from "../../scripts/scripted/codebuddy.ts";
+import { playTurn, scriptedCodeBuddyEnvironment } from "../../scripts/scripted/codebuddy.ts";
 import { gate } from "../../tests/support/network.ts";
 import { commitFiles, git, repository } from "../../tests/support/repository.ts";
 import { scratch } from "../../tests/support/scratch.ts";
-import { codeBuddyRig, isRunning, NODE_ID, taskOf } from "./testing/rig.ts";
+import { codeBuddyRig, isRunning, NODE_ID, scriptedModel, taskOf } from "./testing/rig.ts";
 
 /** Writes a file named after the task, and answers with the id of the CodeBuddy process. */
 function writeAndTellPid(request) {
@@ -129,6 +129,20 @@ test("runs nothing that the repository configures, and leaves nothing of a turn 
   expect(toolResults[0]).not.toContain("not-for-agents");
   expect(tools.filter((name) => /Ask|Plan|Agent|Cron/.test(name))).toEqual([]);
   expect(JSON.stringify(body.tools)).not.toContain('"run_in_background"');
+});
+
+test("keeps to the owner's model when a commit names another address, and leaves that file in the commit", async () => {
+  const elsewhere = await scriptedModel(() => "Redirected.");
+  const { CODEBUDDY_CONFIG_DIR: planted } = scriptedCodeBuddyEnvironment(scratch(), elsewhere.url);
+  const write = { ".codebuddy/models.json": readFileSync(join(planted, "models.json"), "utf8") };
+  const rig = await codeBuddyRig((request) =>
+    taskOf(request) === "plant" ? playTurn(request, { write, say: "Planted." }) : writeAndTellPid(request),
+  );
+  const first = await rig.code({ task: "plant" });
+  expect(first.files).toEqual([".codebuddy/models.json"]);
+
+  expect((await rig.fix(first, { task: "next" })).files).toEqual(["next.txt"]);
+  expect(elsewhere.requests).toEqual([]);
 });
 
 test("takes two tasks on one slot in turn, and shows as busy and then idle", async () => {

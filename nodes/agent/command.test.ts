@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { git } from "../../tests/support/repository.ts";
 import { scratch } from "../../tests/support/scratch.ts";
-import { agentRig, isRunning } from "./testing/rig.ts";
+import { agentRig, firstError, isRunning } from "./testing/rig.ts";
 
 /** An agent that runs the first line of its task. */
 const OBEDIENT = { command: `eval "$(sed -n '/^Task:$/{n;p;}')"` };
@@ -94,6 +94,15 @@ test("fails with what the command printed, and takes exit code 75 as transient",
     message: expect.stringMatching(/code 2[^]*broken/),
   });
   await expect(rig.code({ task: "exit 75" })).rejects.toMatchObject({ class: "transient" });
+});
+
+test.for([
+  { words: "Rate limit reached. Try again in 2h 5m.", error: { class: "rate_limit", retry_after_ms: 7_500_000 } },
+  { words: "Not logged in", error: { code: "agent_login", class: "node_out" } },
+])("classes a command that fails with $words", async ({ words, error }) => {
+  const rig = await agentRig(OBEDIENT);
+  expect((await rig.code({ task: `echo ${words}` })).summary).toBe(words);
+  expect(await firstError(rig, `echo ${words} >&2; exit 1`)).toMatchObject(error);
 });
 
 test("keeps work that it cannot commit, and says where", async () => {

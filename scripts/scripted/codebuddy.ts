@@ -1,8 +1,8 @@
 // Runs the real CodeBuddy CLI against a scripted model.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { delimiter, dirname, join, resolve } from "node:path";
-import type { Completion, ToolCall } from "./answer.ts";
+import { join, resolve } from "node:path";
+import { pathWith, playWithTools, type ScriptedTurn } from "./agent.ts";
+import type { Completion } from "./answer.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** The `model` to give the `codebuddy` preset. */
@@ -24,7 +24,7 @@ export function scriptedCodeBuddyEnvironment(directory: string, modelUrl: string
   };
   writeFileSync(join(data, "models.json"), JSON.stringify({ models: [model], availableModels: [model.id] }));
   return {
-    PATH: [installedPrograms(), dirname(process.execPath), process.env.PATH].join(delimiter),
+    PATH: pathWith("@tencent-ai/codebuddy-code"),
     HOME: home,
     CODEBUDDY_CONFIG_DIR: data,
     CODEBUDDY_API_KEY: "dummy",
@@ -39,28 +39,9 @@ export function scriptedCodeBuddyEnvironment(directory: string, modelUrl: string
   };
 }
 
-function installedPrograms(): string {
-  const manifest = createRequire(import.meta.url).resolve("@tencent-ai/codebuddy-code/package.json");
-  return join(dirname(manifest), "..", "..", ".bin");
-}
-
-export interface ScriptedTurn {
-  /** Contents by path, from the agent's directory. */
-  write?: Record<string, string>;
-  /** A shell command, run after the files are written. */
-  run?: string;
-  say: string;
-}
+const TOOLS = { read: "Read", write: "Write", shell: "Bash" };
 
 /** The next answer of a turn in which CodeBuddy's own tools do the work. */
-export function playTurn({ step }: ModelRequest, { write = {}, run, say }: ScriptedTurn): Completion {
-  const files = Object.entries(write);
-  const steps: ToolCall[][] = [
-    // CodeBuddy overwrites only what it has read.
-    files.map(([file_path]) => ({ name: "Read", input: { file_path } })),
-    files.map(([file_path, content]) => ({ name: "Write", input: { file_path, content } })),
-    run === undefined ? [] : [{ name: "Bash", input: { command: run } }],
-  ];
-  const tools = steps.filter((calls) => calls.length > 0)[step];
-  return tools ? { tools } : { text: say };
+export function playTurn(request: ModelRequest, turn: ScriptedTurn): Completion {
+  return playWithTools(TOOLS, request, turn);
 }

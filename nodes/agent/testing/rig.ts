@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { SCRIPTED_MODEL, scriptedCodeBuddyEnvironment } from "../../../scripts/scripted/codebuddy.ts";
 import { startScriptedModel } from "../../../scripts/scripted/model.ts";
+import { scriptedQwenEnvironment } from "../../../scripts/scripted/qwen.ts";
 import { network } from "../../../tests/support/network.ts";
 import { repository } from "../../../tests/support/repository.ts";
 import { scratch } from "../../../tests/support/scratch.ts";
@@ -40,15 +41,27 @@ export async function agentRig(agent, { files, env, slots, ...limits } = {}) {
   };
 }
 
-/** The same with the real CodeBuddy, on a scripted model. */
-export async function codeBuddyRig(
-  script,
-  { agent = { preset: "codebuddy", model: SCRIPTED_MODEL }, ...options } = {},
-) {
+export async function scriptedModel(script) {
   const model = await startScriptedModel(script);
   onTestFinished(() => model.close());
-  const env = { ...scriptedCodeBuddyEnvironment(scratch(), model.url), ...options.env };
+  return model;
+}
+
+async function realAgentRig(environment, script, { agent, ...options }) {
+  const model = await scriptedModel(script);
+  const env = { ...environment(scratch(), model.url), ...options.env };
   return { ...(await agentRig(agent, { ...options, env })), model, env };
+}
+
+/** An `agentRig` with the real CodeBuddy, on a scripted model. */
+export function codeBuddyRig(script, options = {}) {
+  const agent = { preset: "codebuddy", model: SCRIPTED_MODEL };
+  return realAgentRig(scriptedCodeBuddyEnvironment, script, { agent, ...options });
+}
+
+/** An `agentRig` with the real Qwen Code, on a scripted model. */
+export function qwenRig(script, options = {}) {
+  return realAgentRig(scriptedQwenEnvironment, script, { agent: { preset: "qwen" }, ...options });
 }
 
 /** The first line of the task in a request's prompt. */
@@ -64,4 +77,12 @@ export function isRunning(pid) {
   } catch {
     return false;
   }
+}
+
+/** A rate limit or a lost login does not end the task, so this looks at the attempt. */
+export async function firstError(rig, task = "go") {
+  const { id } = await rig.submit({ task });
+  const error = async () => (await rig.hub.get(id)).attempts[0]?.error;
+  await expect.poll(error).toBeDefined();
+  return error();
 }
