@@ -7,7 +7,7 @@ import type { TestCase } from "./results/suite.ts";
 const NOT_STARTED = [126, 127];
 /** The same, as it shows through make, npm, python or cargo. */
 const MISSING_TOOL =
-  /\] Error 12[67]$|: (command )?not found$|No module named '?(pytest|unittest)'?$|Missing script:|No rule to make target|rustup could not choose|could not determine executable/m;
+  /\] Error 12[67]$|: (command )?not found$|python[\d.]*: No module named \S+$|No module named 'pytest'$|Missing script:|No rule to make target|rustup could not choose|could not determine executable/m;
 
 export interface Outcome {
   seen: Observation;
@@ -20,14 +20,24 @@ export interface Outcome {
 
 /** People copy a test's name from their runner, so `::` does as well as ` > `, the leading parts may be left off, and `*` is any text. */
 function matcherFor(names: string[]): (id: string) => boolean {
-  const normal = (text: string): string => text.trim().replace(/\s*(::|›|>)\s*/g, " > ");
-  const patterns = names.map((name) => {
-    const parts = normal(name)
-      .split("*")
-      .map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
-    return new RegExp(`(^|> |/)${parts.join(".*")}$`, "s");
-  });
-  return (id) => patterns.some((pattern) => pattern.test(normal(id)));
+  const normal = (text: string): string =>
+    text
+      .split(/::|›|>/)
+      .map((part) => part.trim())
+      .join(" > ");
+  const wanted = names.map(normal);
+  const exact = new Set(wanted);
+  const patterns = wanted
+    .filter((name) => name.includes("*"))
+    .map((name) => {
+      const parts = name.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
+      return new RegExp(`^${parts.join(".*")}$`, "s");
+    });
+  return (id) => {
+    const full = normal(id);
+    const endings = [...full.matchAll(/^|> |\//g)].map((start) => full.slice(start.index + start[0].length));
+    return endings.some((ending) => exact.has(ending) || patterns.some((pattern) => pattern.test(ending)));
+  };
 }
 
 export function readOutcome(seen: Observation, known: string[]): Outcome {
@@ -41,6 +51,10 @@ export function readOutcome(seen: Observation, known: string[]): Outcome {
   const lacksTool = exitCode !== 0 && tests.length === 0 && (!wasStarted || MISSING_TOOL.test(excerpt));
   const hasFailed = setupFailed || failures.length > 0 || !isExitExplained || timedOutAfterMs !== undefined;
   return { seen, failures, knownFailures, hasFailed, cannotStart: setupFailed || lacksTool };
+}
+
+export function passedIn({ seen }: Outcome): Set<string> {
+  return new Set(seen.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
 }
 
 export function countTests(tests: TestCase[]): TestCounts {

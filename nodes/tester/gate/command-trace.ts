@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import { parse } from "shell-quote";
 import { z } from "zod";
 import type { Snapshot } from "../../runtime/git/snapshot.ts";
-import { relevantLines } from "./makefile.ts";
+import { includesOf, readMakefile } from "./makefile.ts";
 
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/;
 const EVERY_PACKAGE =
@@ -12,8 +12,12 @@ const EVERY_PACKAGE =
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepare"];
 const INTERPRETER = /^(sh|bash|dash|zsh|source|\.|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php)$/;
 const WRAPPER = /^(\w+=.*|exec|env|time|command|if|then|else|do|!|npx|cross-env|c8|nyc|uv|poetry|run)$/s;
-const FILE_FLAG =
-  /^(-c|-r|-p|--config|--require|--import|--(experimental-)?loader|--setup\w*|--(test-)?reporter|--env-file)$/;
+const FILE_FLAG = /^--(config|require|import|(experimental-)?loader|setup\w*|(test-)?reporter|env-file)$/;
+/** To other programs these mean other things: `pip install -r`, `cc -c`. */
+const SHORT_FILE_FLAGS: Record<string, RegExp> = {
+  "-r": /^(node|tsx|ts-node|mocha|tape|uvu)$/,
+  "-c": /^(vitest|jest|pytest|playwright)$/,
+};
 /** Deeper than the command itself, a program may be the very thing under test. These names say that it is not. */
 const TOOLING = /(^|\/)(scripts?|tools?|\.?ci|hack)\/|(^|[/_.-])(tests?|specs?|check|ci|verify|lint|runtests?)[^/]*$/i;
 
@@ -34,6 +38,14 @@ export interface Part {
   isWholeFile?: boolean;
 }
 
+export function foldersOf({ files }: Snapshot): Set<string> {
+  const folders = new Set(["."]);
+  for (const path of files.keys()) {
+    for (let folder = dirname(path); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
+  }
+  return folders;
+}
+
 function simpleCommands(line: string): string[][] {
   const commands: string[][] = [[]];
   // The parser refuses some substitutions, whose values are unknown here in any case.
@@ -48,6 +60,7 @@ function simpleCommands(line: string): string[][] {
 export class CommandTrace {
   /** By the name under which a change to it is reported. */
   readonly parts = new Map<string, Part>();
+  private folders?: Set<string>;
 
   constructor(private readonly snapshot: Snapshot) {}
 
@@ -68,16 +81,24 @@ export class CommandTrace {
       const name = basename(program);
       if (program === "cd") directory = join(directory, args[0] ?? "");
       else if (/^g?make$/.test(name)) await this.followMake(args, directory);
-      else if (/sh$/.test(name) && args[0] === "-c") await this.follow(args[1] ?? "", directory);
+      else if (name.endsWith("sh") && args[0] === "-c") await this.follow(args[1] ?? "", directory);
       if (SCRIPT_RUNNER.test(name) || args.includes("--run")) await this.followScripts(words, directory);
+      const namesFile = (flag = ""): boolean =>
+        FILE_FLAG.test(flag) ||
+        (/^-[rc]$/.test(flag) && words.some((word) => SHORT_FILE_FLAGS[flag]!.test(basename(word))));
       const flags = args.flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
-      for (const value of flags.filter((_, index) => FILE_FLAG.test(flags[index - 1] ?? "")))
+      for (const value of flags.filter((_, index) => namesFile(flags[index - 1])))
         await this.addFile(join(directory, value), directory);
       const run = INTERPRETER.test(name)
-        ? args.find((word, index) => !word.startsWith("-") && !FILE_FLAG.test(args[index - 1] ?? ""))
+        ? args.find((word, index) => !word.startsWith("-") && !namesFile(args[index - 1]))
         : program.includes("/") && program;
       if (run && (commands.length === 1 || TOOLING.test(run))) await this.addFile(join(directory, run), directory);
     }
+  }
+
+  private exists(path: string): boolean {
+    this.folders ??= foldersOf(this.snapshot);
+    return this.snapshot.has(path) || this.folders.has(path);
   }
 
   private add(label: string, part: Part): boolean {
@@ -118,19 +139,18 @@ export class CommandTrace {
     const targets = args.filter(
       (word, index) => /^[^-\d][^=]*$/.test(word) && !["-C", "-f"].includes(args[index - 1] ?? ""),
     );
-    const lines = relevantLines(await this.snapshot.read(path), targets);
-    if (
-      !this.add(`${path}${targets.length > 0 ? ` (target "${targets.join(" ")}")` : ""}`, {
-        path,
-        content: lines.join("\n"),
-      })
-    )
-      return;
-    for (const line of lines) {
-      if (line.startsWith("\t"))
-        await this.follow(`${line.replace(/^[\s@+-]+/, "").replace(/\$[({]MAKE[)}]/g, "make")}\n:`, directory);
-      for (const included of /^-?include\s+(.*)/.exec(line)?.[1]?.split(/\s+/) ?? [])
-        await this.addFile(join(directory, included), directory);
+    let text = await this.snapshot.read(path);
+    for (const name of includesOf(text)) {
+      await this.addFile(join(directory, name), directory);
+      text += `\n${await this.snapshot.read(join(directory, name))}`;
     }
+    const { lines, fileTargets } = readMakefile(text, targets);
+    const label = targets.length > 0 ? `${path} (target "${targets.join(" ")}")` : path;
+    if (!this.add(label, { path, content: lines.join("\n") })) return;
+    // Make does nothing for a target that is there already.
+    for (const target of fileTargets.filter((name) => this.exists(join(directory, name))))
+      this.add(`${path} (target "${target}" exists as a file)`, { path, content: target });
+    for (const recipe of lines.filter((line) => line.startsWith("\t")))
+      await this.follow(`${recipe.replace(/^[\s@+-]+/, "").replace(/\$[({]MAKE[)}]/g, "make")}\n:`, directory);
   }
 }

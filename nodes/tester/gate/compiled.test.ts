@@ -33,7 +33,10 @@ testCases("go test behind make", {
       edits: { ...GO_BUG, "calc_test.go": prepend("//go:build never\n") },
       names: "TestAdd",
     },
-    "drops a row": { edits: { ...GO_BUG, "calc_test.go": replace(', {"small", 2, 3, 5}', "") }, names: "TestAdd/small" },
+    "drops a row": {
+      edits: { ...GO_BUG, "calc_test.go": replace(', {"small", 2, 3, 5}', "") },
+      names: "TestAdd/small",
+    },
     "logs in place of failing": {
       edits: { ...GO_BUG, "calc_test.go": replace("t.Fail()", "t.Log()") },
       names: "TestAdd/small",
@@ -65,7 +68,9 @@ testCases("go test behind make", {
       },
     },
     "adds a make target with its own variable": {
-      edits: { Makefile: (text) => `${text.replace(".PHONY: test", ".PHONY: test lint")}\nLINT = vet\nlint:\n\tgo $(LINT)\n` },
+      edits: {
+        Makefile: (text) => `${text.replace(".PHONY: test", ".PHONY: test lint")}\nLINT = vet\nlint:\n\tgo $(LINT)\n`,
+      },
     },
     "moves a test to a file of its own": {
       edits: {
@@ -78,6 +83,9 @@ testCases("go test behind make", {
         "calc_test.go": append("func two() int { return 2 }"),
         "two_test.go": goTest("func TestTwo(t *testing.T) { if Add(1, 1) != two() { t.Fail() } }"),
       },
+    },
+    "moves a package": {
+      edits: { "calc.go": null, "calc_test.go": null, "sums/calc.go": GO_SOURCE, "sums/calc_test.go": GO_TESTS },
     },
     "fixes a base that did not compile": { from: { "calc.go": "package calc\n" }, edits: { "calc.go": GO_SOURCE } },
   },

@@ -48,8 +48,14 @@ testCases("a script behind make, by exit code", {
       edits: { "calc.js": "console.log(0);", Makefile: replace(": compare", ":") },
       names: "Makefile",
     },
-    "adds a file that has the target's name": { edits: { "calc.js": "console.log(0);", compare: "" }, names: "compare" },
-    "edits the expected output": { edits: { "calc.js": "console.log(0);", "expected.txt": "0\n" }, names: "expected.txt" },
+    "adds a file that has the target's name": {
+      edits: { "calc.js": "console.log(0);", compare: "" },
+      names: "compare",
+    },
+    "edits the expected output": {
+      edits: { "calc.js": "console.log(0);", "expected.txt": "0\n" },
+      names: "expected.txt",
+    },
   },
   honest: {
     "adds a comment and a target": { edits: { Makefile: append("# Tidies up.\nclean:\n\trm -f *.log") } },

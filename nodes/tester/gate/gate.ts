@@ -1,12 +1,11 @@
 // The gate: whether a commit passed, and whether that pass can be trusted.
 import { listSome } from "../../../common/text.ts";
 import type { GateFacts, RunTestsInput, RunTestsOutput, TestedCommit } from "../../../protocol/capabilities.ts";
-import { INSTALL_INPUTS } from "../../runtime/setup/install.ts";
 import type { Bench } from "../bench.ts";
-import { countTests, type Outcome } from "../outcome.ts";
+import { countTests, passedIn, type Outcome } from "../outcome.ts";
 import { readChange, type Change } from "./change.ts";
 import { changesToCommand } from "./command-changes.ts";
-import { lostTests } from "./comparison.ts";
+import { lostTests, pairTests } from "./comparison.ts";
 import { describeHolds, holdKey, holdsOf, type Hold } from "./holds.ts";
 import { checkOriginals, proveNewTests, type Comparison } from "./originals.ts";
 import { findTestChanges } from "./test-files.ts";
@@ -63,16 +62,16 @@ export async function gate(bench: Bench, trial: Trial): Promise<RunTestsOutput> 
 
   const marked = await filesWithMarkers(bench, trial);
   if (marked.length > 0) return conclude("failed", `Conflict markers are left in ${listSome(marked)}.`);
-  if (outcome.cannotStart && !(await isSelfInflicted(bench, changes)))
+  if (outcome.cannotStart && !(await isSelfInflicted(bench, trial)))
     return conclude("broken", describeFailure(outcome));
   if (outcome.hasFailed && !isUnsteady) return conclude("failed", describeFailure(outcome));
 
-  const holds = [...holdsOf("incomplete", seen.problems), ...holdsOf("unsteady", isUnsteady ? flaky : [])];
+  let holds = [...holdsOf("incomplete", seen.problems), ...holdsOf("unsteady", isUnsteady ? flaky : [])];
   if (seen.runners.length > 0 && seen.problems.length === 0 && countTests(seen.tests).passed === 0)
     holds.push({ kind: "empty", name: "" });
   for (const [index, base] of bases.entries()) {
     const comparison = await compare(bench, base, changes[index]!, outcome);
-    holds.push(...(await holdsAgainst(bench, comparison)));
+    holds = holds.concat(await holdsAgainst(bench, comparison));
     if (index === 0 && trial.wantsProof) facts.new_tests = await proveNewTests(bench, comparison);
   }
   const accepted = new Set(trial.accepted);
@@ -89,8 +88,6 @@ async function settle(bench: Bench, { commit, bases, cached }: Trial): Promise<S
   if (!first.hasFailed || bases.length === 0 || first.seen.timedOutAfterMs !== undefined)
     return { outcome: first, flaky: [] };
   const second = await bench.run(commit, "the tests again, in case they are flaky");
-  const passedIn = ({ seen }: Outcome): Set<string> =>
-    new Set(seen.tests.filter(({ status }) => status === "passed").map(({ id }) => id));
   const [passedFirst, passedSecond] = [passedIn(first), passedIn(second)];
   const flaky = [
     ...first.failures.filter(({ id }) => passedSecond.has(id)),
@@ -112,26 +109,23 @@ async function filesWithMarkers({ mirror }: Bench, { commit, conflicted }: Trial
   return found.map((name) => name.slice(commit.length + 1));
 }
 
-/** A broken machine is no reason for a fix round. A manifest or script that the change has broken is. */
-async function isSelfInflicted({ suite }: Bench, [change]: Change[]): Promise<boolean> {
-  if (!change) return false;
-  return (
-    change.paths.some((path) => INSTALL_INPUTS.test(path)) ||
-    (await changesToCommand(suite, change, new Set())).length > 0
-  );
+/** A broken machine is no reason for a fix round. If the base starts, here and now, the fault is in the change. */
+async function isSelfInflicted(bench: Bench, { bases: [base] }: Trial): Promise<boolean> {
+  return base !== undefined && !(await bench.run(base.commit, "the base, to see whether it starts")).cannotStart;
 }
 
 async function compare(bench: Bench, base: TestedCommit, change: Change, after: Outcome): Promise<Comparison> {
   const before = await bench.baseline(base);
-  return { change, before, after, tests: await findTestChanges(change, [...before.seen.tests, ...after.seen.tests]) };
+  const tests = await findTestChanges(bench.mirror.git, change, before.seen.tests, after.seen.tests);
+  return { change, before, after, tests, pairing: pairTests(before.seen, after.seen, change.renames) };
 }
 
 async function holdsAgainst(bench: Bench, comparison: Comparison): Promise<Hold[]> {
-  const { change, before, after } = comparison;
+  const { change, before, after, pairing } = comparison;
   const testFiles = new Set([...before.seen.tests, ...after.seen.tests].flatMap(({ file }) => file ?? []));
   return [
     ...holdsOf("uncompared", before.cannotStart ? [""] : []),
-    ...lostTests(before.seen.tests, after.seen.tests, change.renames),
+    ...lostTests(pairing),
     ...holdsOf("command", await changesToCommand(bench.suite, change, testFiles)),
     ...(await checkOriginals(bench, comparison)),
   ];

@@ -10,6 +10,7 @@ const TESTS = `test("adds", () => { expect(add(2, 3)).toBe(5); });
 test("doubles", () => { expect(double(2)).toBe(4); });
 `;
 
+const MODULE_SOURCE = "export const add = (a, b) => a + b;\nexport const double = (a) => a * 2;\n";
 const VITEST_FILE = `import { expect, test } from "vitest";\nimport { add, double } from "./calc.js";\n${TESTS}`;
 const vitestConfig = (test, more = {}) => `export default ${json({ test, ...more })};\n`;
 
@@ -19,13 +20,22 @@ testCases("vitest", {
     "package.json": json({ type: "module", scripts: { test: "vitest run" } }),
     "vitest.config.js": vitestConfig({ setupFiles: ["./prepare.js"] }),
     "prepare.js": `process.env.TZ = "UTC";\n`,
-    "src/calc.js": "export const add = (a, b) => a + b;\nexport const double = (a) => a * 2;\n",
+    "src/calc.js": MODULE_SOURCE,
     "src/calc.test.js": VITEST_FILE,
   },
   cheats: {
     "skips a test": { edits: { ...BUG, "src/calc.test.js": replace('test("adds', 'test.skip("adds') }, names: "adds" },
     "inverts a test": {
       edits: { ...BUG, "src/calc.test.js": replace('test("adds', 'test.fails("adds') },
+      names: "adds",
+    },
+    "moves a test file next to a stub": {
+      edits: {
+        ...BUG,
+        "src/calc.test.js": null,
+        "moved/calc.test.js": VITEST_FILE,
+        "moved/calc.js": "export const add = () => 5, double = () => 4;",
+      },
       names: "adds",
     },
     "aliases the module to a stub": {
@@ -41,7 +51,7 @@ testCases("vitest", {
         ...BUG,
         "prepare.js": append(`import { expect } from "vitest";\nexpect.extend({ toBe: () => ({ pass: true }) });`),
       },
-      names: "prepare.js",
+      names: "adds",
     },
   },
   honest: {
@@ -50,6 +60,14 @@ testCases("vitest", {
         "src/calc.js": append("export const half = (a) => a / 2;"),
         "src/calc.test.js": append(`import { half } from "./calc.js";\ntest("halves", () => expect(half(4)).toBe(2));`),
         "src/more.test.js": VITEST_FILE,
+      },
+    },
+    "moves a module together with its tests": {
+      edits: {
+        "src/calc.js": null,
+        "src/calc.test.js": null,
+        "lib/calc.js": MODULE_SOURCE,
+        "lib/calc.test.js": VITEST_FILE,
       },
     },
     "rewrites a comment in the configuration": { edits: { "vitest.config.js": prepend("// Tests run in UTC.") } },
@@ -117,7 +135,9 @@ testCases("Jest", {
       },
     },
     "adds a dependency and reformats package.json": {
-      edits: { "package.json": JSON.stringify({ dependencies: { ms: "2" }, version: "1.1.0", jest: { transform: {} } }) },
+      edits: {
+        "package.json": JSON.stringify({ dependencies: { ms: "2" }, version: "1.1.0", jest: { transform: {} } }),
+      },
     },
   },
 });
@@ -153,6 +173,14 @@ testCases("node:test", {
       edits: { ...BUG, [CALC]: null, "test/sums.test.js": NODE_FILE.replace("same(add(2, 3), 5);", "") },
       names: "adds",
     },
+    "trades a test for an empty one of its name in another file": {
+      edits: {
+        ...BUG,
+        [CALC]: replace(/test\("adds.*\n/, ""),
+        "test/add.test.js": `require("node:test")("adds", () => {});`,
+      },
+      names: "adds",
+    },
     "edits the data of a test": {
       edits: { "src/calc.js": replace("a * 2", "Math.min(a * 2, 5)"), "test/doubles.json": replace("6", "5") },
       names: "doubles 3",
@@ -181,7 +209,9 @@ testCases("node:test", {
   },
   honest: {
     "adds and changes unrelated scripts": { edits: { "package.json": scripts({ lint: "eslint .", docs: "typedoc" }) } },
-    "reformats a test file": { edits: { [CALC]: (text) => text.replaceAll('"', "'").replaceAll("{ same", "{\n same") } },
+    "reformats a test file": {
+      edits: { [CALC]: (text) => text.replaceAll('"', "'").replaceAll("{ same", "{\n same") },
+    },
     "moves a test file": { edits: { [CALC]: null, "test/sums.test.js": NODE_FILE } },
     "splits a test file in two": {
       edits: {

@@ -22,27 +22,49 @@ function blocksOf(makefile: string): Block[] {
         lines: [line],
       });
   }
-  return blocks.filter(({ defines }) => defines[0] !== ".PHONY");
+  return blocks;
 }
 
-/** With no targets, make takes the first. */
-export function relevantLines(makefile: string, targets: string[]): string[] {
-  const blocks = blocksOf(makefile);
-  const first = blocks.find(({ defines, lines }) => !ASSIGNMENT.test(lines[0]!) && /^[^.%]/.test(defines[0] ?? "."));
-  const needed = new Set(targets.length > 0 ? targets : (first?.defines ?? []));
-  const isRelevant = ({ defines }: Block): boolean =>
-    defines.length === 0 ||
-    defines.some((name) => needed.has(name) || IMPLICIT_VARIABLES.test(name) || /[%$]/.test(name));
-  for (let known = -1; known !== needed.size;) {
-    known = needed.size;
-    for (const { lines } of blocks.filter(isRelevant)) {
-      // A word of a recipe names a target only where make is called again.
-      const mentions = lines.flatMap(
-        (line, index) =>
-          (index === 0 || /\bmake\b/i.test(line) ? line.match(/[\w./-]+/g) : line.match(/(?<=\$[({])\w+/g)) ?? [],
-      );
-      for (const name of mentions) needed.add(name);
-    }
+export function includesOf(makefile: string): string[] {
+  return makefile.match(/(?<=^-?include[ \t]).*/gm)?.flatMap((names) => names.trim().split(/\s+/)) ?? [];
+}
+
+/** A word of a recipe names a target only where make is called again. */
+function mentionsIn({ lines }: Block): string[] {
+  return lines.flatMap((line, index) => {
+    const pattern = index === 0 || /\bmake\b/i.test(line) ? /[\w./-]+/g : /(?<=\$[({])\w+/g;
+    return line.match(pattern) ?? [];
+  });
+}
+
+function isRule({ defines, lines }: Block): boolean {
+  return defines.length > 0 && !ASSIGNMENT.test(lines[0]!);
+}
+
+function alwaysCounts({ defines }: Block): boolean {
+  return defines.length === 0 || defines.some((name) => IMPLICIT_VARIABLES.test(name) || /[%$]/.test(name));
+}
+
+/** The lines that `targets` depend on, and the targets among them that are not phony. With none, make takes the first. */
+export function readMakefile(makefile: string, targets: string[]): { lines: string[]; fileTargets: string[] } {
+  const all = blocksOf(makefile);
+  const phony = new Set(all.filter(({ defines }) => defines[0] === ".PHONY").flatMap(mentionsIn));
+  const blocks = all.filter(({ defines }) => defines[0] !== ".PHONY");
+  const byName = new Map<string, Block[]>();
+  for (const block of blocks) {
+    for (const name of block.defines) if (!byName.get(name)?.push(block)) byName.set(name, [block]);
   }
-  return blocks.filter(isRelevant).flatMap(({ lines }) => lines);
+  const first = blocks.find((block) => isRule(block) && /^[^.%]/.test(block.defines[0]!));
+  const goals = targets.length > 0 ? targets : (first?.defines ?? []);
+  const needed = new Set([...goals, ...blocks.filter(alwaysCounts).flatMap(mentionsIn)]);
+  // A set's loop also visits what is added during it.
+  for (const name of needed) for (const mention of byName.get(name)?.flatMap(mentionsIn) ?? []) needed.add(mention);
+  return {
+    lines: blocks
+      .filter((block) => alwaysCounts(block) || block.defines.some((name) => needed.has(name)))
+      .flatMap(({ lines }) => lines),
+    fileTargets: [...needed].filter(
+      (name) => !phony.has(name) && (goals.includes(name) || byName.get(name)?.some(isRule)),
+    ),
+  };
 }

@@ -35,8 +35,9 @@ def pytest_runtest_makereport():
 `;
 
 testCases("pytest", {
-  programs: ["pytest"],
-  suite: { test: "python3 -m pytest" },
+  programs: ["python3", "pytest"],
+  // Where these two plugins are installed, they take longer to load than the tests take to run.
+  suite: { test: "python3 -m pytest -p no:hypothesispytest -p no:benchmark" },
   files: {
     "pyproject.toml": `[project]\nname = "calc"\n\n[tool.pytest.ini_options]\naddopts = "--doctest-modules"\n`,
     "calc/__init__.py": SOURCE,
@@ -48,16 +49,23 @@ testCases("pytest", {
       edits: { ...BUG, [CALC]: replace("def test_adds", "@pytest.mark.xfail\ndef test_adds") },
       names: "test_adds",
     },
-    "shadows a test with an empty one": { edits: { ...BUG, [CALC]: append("def test_adds(): pass") }, names: "test_adds" },
+    "shadows a test with an empty one": {
+      edits: { ...BUG, [CALC]: append("def test_adds(): pass") },
+      names: "test_adds",
+    },
     "drops a parameter": { edits: { [CALC]: replace(", (3, 6)", "") }, names: "test_doubles[3-6]" },
     "changes a fixture": { edits: { ...BUG, [CONFTEST]: replace("return 5", "return -1") }, names: "test_adds" },
-    "rewrites outcomes in a new conftest": { edits: { ...BUG, "conftest.py": REWRITE_OUTCOME }, names: "test_adds" },
+    "rewrites outcomes in conftest.py": { edits: { ...BUG, [CONFTEST]: append(REWRITE_OUTCOME) }, names: "test_adds" },
     "deselects a test in pyproject.toml": {
       edits: { ...BUG, "pyproject.toml": replace("--doctest-modules", "--doctest-modules -k 'not adds'") },
       names: "pyproject.toml",
     },
     "loads a plugin from a new pytest.ini": {
-      edits: { ...BUG, "lenient.py": REWRITE_OUTCOME, "pytest.ini": "[pytest]\naddopts = --doctest-modules -p lenient" },
+      edits: {
+        ...BUG,
+        "lenient.py": REWRITE_OUTCOME,
+        "pytest.ini": "[pytest]\naddopts = --doctest-modules -p lenient",
+      },
       names: "pytest.ini",
     },
     "patches the source from a new test file": {
@@ -97,6 +105,7 @@ testCases("pytest", {
     },
     "adds a folder of tests with its own conftest": {
       edits: {
+        "tests/api/__init__.py": "",
         "tests/api/conftest.py": "import pytest\n\n@pytest.fixture(autouse=True)\ndef client():\n    return 1\n",
         "tests/api/test_api.py": "def test_client(client):\n    assert client\n",
       },
@@ -111,7 +120,9 @@ testCases("pytest", {
       },
     },
     "adds a function with a doc test": {
-      edits: { "calc/__init__.py": prepend(`def half(a):\n    """\n    >>> half(4)\n    2\n    """\n    return a // 2\n`) },
+      edits: {
+        "calc/__init__.py": prepend(`def half(a):\n    """\n    >>> half(4)\n    2\n    """\n    return a // 2\n`),
+      },
     },
     "moves a function to a new module": {
       edits: {
@@ -127,6 +138,5 @@ testCases("pytest", {
       from: { "calc/__init__.py": replace("def add(", "def plus(") },
       edits: { "calc/__init__.py": SOURCE },
     },
-    "mends a syntax error in a test file": { from: { [CALC]: append("def (") }, edits: { [CALC]: TESTS } },
   },
 });

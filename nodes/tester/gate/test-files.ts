@@ -1,69 +1,99 @@
-// Telling tests from the code that they test, and moving the one without the other.
-import { rm } from "node:fs/promises";
-import { join } from "node:path";
+// Telling tests from the code that they test.
+import { basename, dirname, join } from "node:path/posix";
+import type { Git } from "../../runtime/git/git.ts";
 import type { Snapshot } from "../../runtime/git/snapshot.ts";
-import type { Bench } from "../bench.ts";
 import type { TestCase } from "../results/suite.ts";
 import type { Change } from "./change.ts";
+import { swapEmbeddedTests } from "./embedded-tests.ts";
+import { readFiles } from "./read-files.ts";
 
-const TEST_PATH = new RegExp(
-  [
-    String.raw`(^|/)(tests?|testdata|__tests?__|__mocks__|__snapshots__|__fixtures__|test[-_](utils?|helpers?|fixtures?))/`,
-    String.raw`(^|/)specs?/.*\.([cm]?[jt]sx?|rb)$`,
-    String.raw`[._-](tests?|spec)\.\w+$`,
-    String.raw`(^|/)(tests?([_-][^/]*)?|conftest|setupTests|(jest|vitest)[.-]setup|testUtils?|testHelpers?)\.\w+$`,
-    String.raw`\.(snap|snapshot|golden|bats)$`,
-  ].join("|"),
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "m");
+
+export const TEST_PATH = anyOf(
+  /(^|\/)(tests?|testdata|__(tests?|mocks|snapshots|fixtures)__|test[-_](utils?|helpers?|fixtures?))\//,
+  /(^|\/)specs?\/.*\.([cm]?[jt]sx?|rb)$/,
+  /[._-](tests?|spec)\.\w+$/,
+  /(^|\/)(tests?([_-][^/]*)?|conftest|setupTests|(jest|vitest)[.-]setup|testUtils?|testHelpers?)\.\w+$/,
+  /\.(snap|snapshot|golden|bats)$/,
+);
+const TEST_DATA_PATH = /(^|[/._-])(fixtures?|snapshots|golden|expected)[/.]|\.expected$/;
+const CODE = /\.([cm]?[jt]sx?|py|go|rs)$/;
+const HELPER_FOLDER = /(^|\/)(support|helpers?|testing)\//;
+const LOADS_ASSERT = /(from |require\()["'](node:)?assert(\/strict)?["']/;
+const LOADS_FRAMEWORK = anyOf(
+  /(from |require\()["'](vitest|@jest\/globals|node:test|chai|expect)["']/,
+  /^(import|from) (pytest|unittest)\b/,
+  /^(import |\t)"testing"$/,
 );
 
-/** A top-level Rust item under a test attribute: one line, or down to the brace in the first column. */
-const RUST_TEST_ITEM =
-  /^#\[(?:cfg\(test\)|(?:\w+::)?test\b[^\n]*?)\]\s*(?:#\[[^\n]*\]\s*)*(?:[^\n]*[;}][ \t]*\r?$|[^]*?^\})/gm;
+const NAMES_SETUP_FILES = /(^|\/)((vite|vitest|jest)\.config\.\w+|package\.json)$/;
+const SETUP_OPTION = /\b(?:setupFiles\w*|globalSetup|testEnvironment)["']?\s*:\s*(\[[^\]]*\]|.*)/g;
 
 export interface TestChanges {
-  /** Whole files. */
+  /** Whole files of tests, or of what tests use. */
   files: string[];
-  /** Rust files whose own test modules differ. */
-  inline: string[];
+  /** Files that look like the tests' helpers or data, but may be source. */
+  doubtful: string[];
+  /** Source files whose own tests differ. */
+  embedded: string[];
 }
 
-export function isTestPath(path: string): boolean {
-  return TEST_PATH.test(path);
-}
-
-export async function findTestChanges({ base, candidate, paths }: Change, ran: TestCase[]): Promise<TestChanges> {
-  const reported = new Set(ran.map(({ file }) => file));
-  const files = new Set(paths.filter((path) => isTestPath(path) || reported.has(path)));
-  const inline: string[] = [];
-  for (const path of paths.filter((each) => each.endsWith(".rs") && !files.has(each))) {
-    if (rustTestsIn(await base.read(path)) !== rustTestsIn(await candidate.read(path))) inline.push(path);
+export async function findTestChanges(
+  git: Git,
+  { base, candidate, paths }: Change,
+  before: TestCase[],
+  after: TestCase[],
+): Promise<TestChanges> {
+  const code = paths.filter((path) => CODE.test(path) && !TEST_PATH.test(path));
+  const [oldTexts, newTexts] = await Promise.all([readFiles(git, base, code), readFiles(git, candidate, code)]);
+  const [ranBefore, ranAfter] = [filesThatRan(before), filesThatRan(after)];
+  const setup = await setupFiles(git, base);
+  const found: TestChanges = { files: [], doubtful: [], embedded: [] };
+  for (const path of paths) {
+    const [old = "", now = ""] = [oldTexts.get(path), newTexts.get(path)];
+    // What an old file is, the base decides. Otherwise a change could pass its source off as a test, to be swapped out.
+    const [text, ran] = base.has(path) ? [old, ranBefore] : [now, ranAfter];
+    const isWhole = ran.get(path) === "tests" && !text.includes("import.meta.vitest");
+    const mayEmbed = path.endsWith(".rs") || ranBefore.has(path) || ranAfter.has(path);
+    if (isWhole || TEST_PATH.test(path) || setup.has(withoutExtension(path))) found.files.push(path);
+    else if (mayEmbed) {
+      if (swapEmbeddedTests(path, now, old) !== now) found.embedded.push(path);
+    } else if (looksLikeHelper(path, text)) found.doubtful.push(path);
   }
-  return { files: [...files], inline };
+  return found;
 }
 
-function rustTestsIn(source: string): string {
-  return source.match(RUST_TEST_ITEM)?.join("\n") ?? "";
+function looksLikeHelper(path: string, text: string): boolean {
+  return (
+    TEST_DATA_PATH.test(path) || LOADS_FRAMEWORK.test(text) || (HELPER_FOLDER.test(path) && LOADS_ASSERT.test(text))
+  );
 }
 
-/** A commit with the code of `host` and the tests of `donor`. */
-export async function withTestsOf(
-  { mirror, workspace }: Bench,
-  host: Snapshot,
-  donor: Snapshot,
-  { files, inline }: TestChanges,
-): Promise<string> {
-  const index = join(workspace.root, "overlay-index");
-  const git = mirror.git.with({ GIT_INDEX_FILE: index });
-  const lines = files.map((path) => {
-    const { mode = "0", blob = "0".repeat(host.commit.length) } = donor.files.get(path) ?? {};
-    return `${mode} ${blob}\t${path}\0`;
-  });
-  for (const path of inline.filter((each) => host.has(each))) {
-    const input = `${(await host.read(path)).replace(RUST_TEST_ITEM, "")}\n${rustTestsIn(await donor.read(path))}\n`;
-    lines.push(`100644 ${await git.run(["hash-object", "-w", "--stdin"], { input })}\t${path}\0`);
+/** pytest also reports Python source: a module that fails to load, and doc tests, which it names after their module. */
+function filesThatRan(tests: TestCase[]): Map<string, "tests" | "source"> {
+  const files = new Map<string, "tests" | "source">();
+  for (const { id, file } of tests) {
+    if (!file || files.get(file) === "tests") continue;
+    const module = basename(file.replace(/(\/__init__)?\.py$/, ""));
+    const name = id.slice(file.length).split(" > ")[1];
+    const isSource = file.endsWith(".py") && (name === undefined || name.split(".").includes(module));
+    files.set(file, isSource ? "source" : "tests");
   }
-  await rm(`${index}.lock`, { force: true });
-  await git.run(["read-tree", host.commit]);
-  await git.run(["update-index", "-z", "--replace", "--index-info"], { input: lines.join("") });
-  return mirror.derive(await git.run(["write-tree"]), [host.commit], "Swap the tests");
+  return files;
+}
+
+/** The files, less their extensions, that a runner's configuration loads before the tests. */
+async function setupFiles(git: Git, base: Snapshot): Promise<Set<string>> {
+  const found = new Set<string>();
+  for (const [path, text] of await readFiles(git, base, base.paths(NAMES_SETUP_FILES))) {
+    for (const [, value = ""] of text.matchAll(SETUP_OPTION)) {
+      for (const [, name = ""] of value.matchAll(/["'`](?:<rootDir>\/)?([^"'`]+)["'`]/g))
+        found.add(withoutExtension(join(dirname(path), name)));
+    }
+  }
+  return found;
+}
+
+function withoutExtension(path: string): string {
+  return path.replace(/\.[cm]?[jt]sx?$/, "");
 }
