@@ -4,10 +4,10 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { Usage } from "../../protocol/values.ts";
 import type { Child, Launcher } from "../runtime/launcher.ts";
 import { OutputLog } from "../runtime/output-log.ts";
-import { Complaints } from "./complaints.ts";
 import { exitFailure, requestFailure } from "./failures.ts";
 import type { AgentLaunch } from "./launch.ts";
 import { ConversationMeters, turnUsage } from "./meters.ts";
+import { UnreportedErrorWatch } from "./unreported-error.ts";
 
 const STDERR_CHARS = 4000;
 /** An agent keeps every conversation in memory. */
@@ -38,7 +38,7 @@ export class AgentProcess {
   private greeting?: acp.InitializeResponse;
   private conversation?: string;
   private listener?: TurnListener;
-  private complaints = new Complaints();
+  private unreported = new UnreportedErrorWatch();
 
   constructor(
     launcher: Launcher,
@@ -92,13 +92,13 @@ export class AgentProcess {
     const killLeftovers = this.child.watchDescendants();
     this.prompted.add(sessionId);
     this.listener = listener;
-    this.complaints = new Complaints();
+    this.unreported = new UnreportedErrorWatch();
     try {
       const response = await this.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
       const tokens = this.agent.meter === "acp" && turnUsage(response);
       if (tokens) listener.usage(tokens);
-      const { unreportedError } = this.complaints;
-      if (unreportedError) throw requestFailure(this.agent, unreportedError);
+      const { error } = this.unreported;
+      if (error) throw requestFailure(this.agent, error);
       return response;
     } finally {
       this.listener = undefined;
@@ -131,7 +131,7 @@ export class AgentProcess {
     const usage = this.meters.of(sessionId, this.agent.meter)(update);
     if (sessionId !== this.conversation) return;
     if (Object.keys(usage).length > 0) this.listener?.usage(usage);
-    this.complaints.follow(update);
+    this.unreported.follow(update);
     this.listener?.update(update);
   }
 
@@ -143,8 +143,7 @@ export class AgentProcess {
       // The SDK can settle a request before it has handled the updates that came just ahead of the answer.
       return await this.connection.agent.request(method, params).finally(() => setImmediate());
     } catch (error) {
-      if (error instanceof acp.RequestError && !this.connection.signal.aborted)
-        throw requestFailure(this.agent, error, this.complaints.lastRetry);
+      if (error instanceof acp.RequestError && !this.connection.signal.aborted) throw requestFailure(this.agent, error);
       await this.stop();
       throw exitFailure(this.agent.title, await this.child.exited, this.greeting !== undefined, this.stderr.text());
     }

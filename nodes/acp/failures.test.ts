@@ -1,9 +1,9 @@
 // The errors have the forms in which each real agent passes on what its model has answered.
 import { RequestError } from "@agentclientprotocol/sdk";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Complaints } from "./complaints.ts";
 import { requestFailure } from "./failures.ts";
 import { PRESETS } from "./presets.ts";
+import { UnreportedErrorWatch } from "./unreported-error.ts";
 
 const login = { code: "agent_login", class: "node_out" };
 const quota = { code: "agent_credits", class: "rate_limit", retryAfterMs: 1_800_000 };
@@ -19,6 +19,7 @@ test.for([
   ["gemini", 401, "no", login],
   ["gemini", 400, "API key not valid. Please pass a valid API key.", login],
   ["gemini", 402, "no", quota],
+  ["gemini", 429, "Please try again in 2h 5m.", { ...limit, retryAfterMs: 7_500_000 }],
   ["gemini", 500, "no", transient],
   ["qwen", 429, "Rate limit exceeded. Try again later.", limit],
   ["qwen", -32603, "Internal error", transient, { details: "500 no" }],
@@ -37,13 +38,13 @@ test("prefers the reset time in an error's data to the one in its words", () => 
   expect(requestFailure(PRESETS.claude, error)).toMatchObject({ ...quota, retryAfterMs: 2 * 86_400_000 });
 });
 
-const chunk = (kind, text) => ({ sessionUpdate: `agent_${kind}_chunk`, content: { type: "text", text } });
+const chunk = (text) => ({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
 const status = (type) => ({ sessionUpdate: "session_info_update", _meta: { codex: { threadStatus: { type } } } });
 
-function after(...updates) {
-  const complaints = new Complaints();
-  for (const update of updates) complaints.follow(update);
-  return complaints;
+function errorAfter(...updates) {
+  const watch = new UnreportedErrorWatch();
+  for (const update of updates) watch.follow(update);
+  return watch.error;
 }
 
 test.for([
@@ -51,13 +52,7 @@ test.for([
   ["exceeded retry limit, last status: 429 Too Many Requests\n\n", limit],
   ["We’re currently experiencing high demand.\n\n", transient],
 ])("takes Codex's last words %j as an error only if its status says so", ([text, failure]) => {
-  const { unreportedError } = after(chunk("message", "Rate limit hit?"), status("systemError"), chunk("message", text));
-  expect(requestFailure(PRESETS.codex, unreportedError)).toMatchObject(failure);
-  expect(after(status("active"), chunk("message", text), status("idle")).unreportedError).toBeUndefined();
-});
-
-test("takes Gemini CLI's reset time from its last retry", () => {
-  const { lastRetry } = after(chunk("thought", '[Retry 9/10] {"message":"Try again in 2h."}. Retrying in 23s...'));
-  const error = new RequestError(429, "Rate limit exceeded. Try again later.");
-  expect(requestFailure(PRESETS.gemini, error, lastRetry)).toMatchObject({ ...limit, retryAfterMs: 7_200_000 });
+  const error = errorAfter(chunk("Rate limit hit?"), status("systemError"), chunk(text));
+  expect(requestFailure(PRESETS.codex, error)).toMatchObject(failure);
+  expect(errorAfter(status("active"), chunk(text), status("idle"))).toBeUndefined();
 });

@@ -28,7 +28,6 @@ const errorData = z
 export function requestFailure(
   agent: Pick<AgentLaunch, "title" | "login" | "outOfCreditCodes">,
   error: RequestError,
-  lastRetry = "",
 ): TaskError {
   const { title, outOfCreditCodes = [] } = agent;
   const { statusCode, code = 0, details } = errorData.parse(error.data);
@@ -44,8 +43,7 @@ export function requestFailure(
     (kind) => isCoded[kind] || status === TROUBLE_STATUS[kind] || new RegExp(TROUBLE_PHRASES[kind], "i").test(message),
   );
   // The data comes first: a time there is exact.
-  if (trouble)
-    return accountFailure(trouble, agent, message, [JSON.stringify(error.data), message, lastRetry].join("\n"));
+  if (trouble) return accountFailure(trouble, agent, message, [JSON.stringify(error.data), message].join("\n"));
   const said = `It said: ${message}`;
   const isRefused = status >= 400 && status < 500 && status !== 408;
   if (isRefused || (error.code !== INTERNAL_ERROR && status === 0)) {

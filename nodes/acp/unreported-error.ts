@@ -3,10 +3,8 @@ import { z } from "zod";
 
 const codexStatus = z.object({ codex: z.object({ threadStatus: z.object({ type: z.string() }) }) });
 
-/** What an agent says of an error during a turn, and leaves out of the turn's result. */
-export class Complaints {
-  /** Gemini CLI quotes the model's error, with its reset time, only while it retries. */
-  lastRetry = "";
+/** Codex ends a failed turn like a good one. Only its status tells, and the error is its last words. */
+export class UnreportedErrorWatch {
   private isBroken = false;
   private lastText = "";
 
@@ -16,13 +14,10 @@ export class Complaints {
       if (status) this.isBroken = status === "systemError";
     } else if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
       this.lastText = update.content.text;
-    } else if (update.sessionUpdate === "agent_thought_chunk" && update.content.type === "text") {
-      this.lastRetry = /^\[Retry [\d/]+\] (.*) Retrying in/s.exec(update.content.text)?.[1] ?? "";
     }
   }
 
-  /** Codex ends a failed turn like a good one, with the error as its last words. */
-  get unreportedError(): RequestError | undefined {
+  get error(): RequestError | undefined {
     return this.isBroken ? RequestError.internalError({ details: this.lastText.trim() }) : undefined;
   }
 }
