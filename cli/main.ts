@@ -43,6 +43,8 @@ for (const name of COMMANDS.includes(asked) ? [asked] : COMMANDS) {
 
 // A reader such as `head` has seen enough.
 process.stdout.on("error", () => process.exit(0));
+// A node whose terminal has closed still has tasks to finish.
+process.stderr.on("error", () => {});
 
 try {
   await program.parseAsync();

@@ -36,11 +36,18 @@ export async function readTextFile(path: string): Promise<string> {
 /** Reads YAML or JSON. An error gives the file, the line and the cause. */
 export function parseConfig<Schema extends z.ZodType>(source: string, path: string, schema: Schema): z.output<Schema> {
   const lines = new LineCounter();
-  const document = parseDocument(source, { lineCounter: lines, prettyErrors: false, logLevel: "error", merge: true });
+  const document = parseDocument(tidy(source), {
+    lineCounter: lines,
+    prettyErrors: false,
+    logLevel: "error",
+    merge: true,
+  });
   const refuse = (offset: number, cause: string): never => {
     throw new SpokesError("invalid", `${path}:${lines.linePos(offset).line}: ${cause}`);
   };
   const [malformed] = [...document.errors, ...document.warnings];
+  const stray = malformed && /^[ \t]*(```|\/\/)/m.exec(tidy(source));
+  if (stray) refuse(stray.index, `${stray[1]} is not YAML or JSON. Remove that line; a comment starts with #.`);
   if (malformed) refuse(malformed.pos[0], `${malformed.message}${quotingAdvice(malformed.code)}`);
   let content: unknown;
   try {
@@ -58,6 +65,13 @@ export function parseConfig<Schema extends z.ZodType>(source: string, path: stri
     offsetOf(document, place),
     (issue.path.length ? `${z.core.toDotPath(issue.path)}: ` : "") + issue.message,
   );
+}
+
+/** Text that was copied from a web page has no-break spaces where YAML needs plain ones. */
+function tidy(source: string): string {
+  return source
+    .replace(/\r(?!\n)/g, "\n")
+    .replace(/^[ \u00a0-]*(?:[\w"]+:[ \u00a0]*)?/gm, (start) => start.replaceAll("\u00a0", " "));
 }
 
 function quotingAdvice(code: string): string {

@@ -1,9 +1,11 @@
 import { chmodSync, mkdirSync } from "node:fs";
+import { chmod, rename } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { Low } from "lowdb";
 import { JSONFile } from "lowdb/node";
+import { nanoid } from "nanoid";
 import { messageOf, SpokesError } from "../protocol/errors.ts";
 
 export function defaultHome(): string {
@@ -33,8 +35,10 @@ export async function readSmallFile<Content>(path: string): Promise<Content | nu
   });
 }
 
-/** Its folder must be private: the file gets its own mode only once it is in place. */
 export async function writeSmallFile<Content>(path: string, content: Content): Promise<void> {
-  await new Low(new JSONFile<Content>(path), content).write();
-  chmodSync(path, 0o600);
+  // lowdb's own temporary name is the same in every process, and two may write this file at once.
+  const draft = `${path}.${nanoid()}`;
+  await new Low(new JSONFile<Content>(draft), content).write();
+  await chmod(draft, 0o600);
+  await rename(draft, path);
 }

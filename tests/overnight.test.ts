@@ -202,6 +202,9 @@ test("a list that is still running is not paid for twice", async () => {
   const host = machine();
   await host.serve(["hub", "--port", "0"]);
   const args = ["run", "--tasks", listFile(["add a"]), "--repo", project(), "--detach"];
+  const other = args.with(2, listFile(["add b"]));
+  await Promise.all([host.spokes(other), host.spokes(other)]);
+  expect(await host.json(["runs"])).toHaveLength(1);
   const { id } = await host.json([...args, "--key", "k"]);
   expect([(await host.json([...args, "--key", "k"])).id, (await host.json(args)).error.message]).toEqual([
     id,

@@ -2,8 +2,10 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { findAccess } from "../common/profile.ts";
 import { connect, TaskError } from "../index.ts";
 import { gate, network } from "./support/network.ts";
+import { scratch } from "./support/scratch.ts";
 
 const echo = { effect: "pure", handler: (input) => input };
 
@@ -171,6 +173,17 @@ test("nodes that share a home get names of their own, and a name in use is refus
   const [first, second] = [await net.node({ echo }), await net.node({ echo })];
   expect(second.id).toBe(`${first.id}-2`);
   await expect(net.node({ echo }, { id: first.id })).rejects.toThrow(/already running/);
+});
+
+test("a node can move to another home and back", async () => {
+  const net = await network();
+  const elsewhere = { ...(await findAccess({ home: net.home })), home: scratch() };
+  for (const place of [{}, elsewhere, {}]) {
+    const node = await net.node({ echo }, { id: "mover", ...place });
+    expect(await net.hub.call("echo", 1)).toBe(1);
+    await node.close();
+    await expect.poll(() => net.hub.nodes()).toMatchObject([{ status: "offline" }]);
+  }
 });
 
 describe("the log", () => {

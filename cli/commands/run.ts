@@ -110,13 +110,14 @@ async function start(
   if (list) say(`${list.title}: ${countPlan(planOf(list, earlier))}.`);
   if (source) await sendHead(hub, source.repository, source.repo);
   const hints = list && earlier && chosen.declares("carried") ? hintsFrom(earlier, list) : undefined;
+  const key = flags.key ?? (earlier && memory?.keyFor([input, flags.priority, list?.title]));
   const started = await hub.start({
     workflow: chosen.workflow,
     input,
     hints,
     title: list?.title,
     priority: flags.priority,
-    key: flags.key,
+    key,
   });
   if (list) await memory?.remember(started.id, list);
   return started;

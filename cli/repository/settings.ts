@@ -8,7 +8,10 @@ import { limits } from "../../protocol/limits.ts";
 import type { LocalRepository } from "./local.ts";
 import { detectCommands, type TopFolder } from "./manifests.ts";
 
-const commandLine = z.string({ error: "must be one shell command line, as text. Join several with &&" }).trim();
+const commandLine = z
+  .string({ error: "must be one shell command line, as text. Join several with &&" })
+  .overwrite((line) => line.replaceAll("\u00a0", " "))
+  .trim();
 
 const oneOrMore = z.union([z.array(z.string()), z.string().transform((one) => [one]), z.null().transform(() => [])], {
   error: 'must be a list of texts. Put quotes around one that has ": " in it',
@@ -19,7 +22,12 @@ const settingsFile = configObject({
   setup: commandLine.nullish(),
   reports: oneOrMore.optional(),
   known_failures: oneOrMore.optional(),
-  max_fixes: z.int().min(0).max(limits.fixes).optional(),
+  max_fixes: z
+    .preprocess(
+      (count) => (typeof count === "string" && /^\d+$/.test(count) ? Number(count) : count),
+      z.int().min(0).max(limits.fixes),
+    )
+    .optional(),
 });
 
 export type Settings = z.infer<typeof settingsFile>;

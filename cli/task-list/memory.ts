@@ -40,6 +40,11 @@ export class ListMemory {
     return this.runs.length === 0;
   }
 
+  /** Two commands that start one list at the same moment have the same key, and so the same run. */
+  keyFor(input: unknown): string {
+    return `list:${hash("sha256", JSON.stringify([this.path, this.runs[0]?.run_id, input]))}`;
+  }
+
   async remember(runId: string, { keys }: TaskList): Promise<void> {
     const others = this.runs.filter(({ run_id }) => run_id !== runId).slice(0, MOST_RUNS - 1);
     await writeSmallFile<Remembered[]>(this.path, [{ run_id: runId, keys }, ...others]);

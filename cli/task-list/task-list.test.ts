@@ -36,6 +36,7 @@ describe("the same two tasks", () => {
   test.for([
     ["tasks.yaml", "- Add login\n- title: 添加导出\n- {task: Old, done: true}"],
     ["tasks.yml", "title: T\ntasks:\n  - task: Add login\n  - description: 添加导出"],
+    ["tasks.yaml", "tasks:\r\u00a0 -\u00a0task:\u00a0Add login\r    title:\r  - 添加导出"],
     ["tasks.JSON", '{\n\t"items": [{"title": "Add login", "task": "Add login"}, "添加导出"]\n}'],
   ])("%s", ([path, text]) => {
     expect(tasksOf(text, path)).toEqual(["Add login", "添加导出"]);
@@ -103,6 +104,7 @@ test.for([
   ["tasks.yaml", "- task: A\n  depend_on: B", 'tasks.yaml:2: [0]: unknown key "depend_on". Did you mean "depends_on"?'],
   ["tasks.yaml", "- {id: a, task: A}\n- {id: a, task: B}", 'Two items have the id "a"'],
   ["tasks.yaml", "- Fix: the login", "Put quotes around"],
+  ["tasks.yaml", "```yaml\ntasks:\n  - A\n```", "tasks.yaml:1: ``` is not YAML or JSON"],
   ["tasks.json", '[{"task": "A"', "tasks.json:1:"],
 ])("%s is refused with its cause: %#", ([path, text, message]) => {
   expect(() => read(text, path)).toThrow(message);

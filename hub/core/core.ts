@@ -89,7 +89,7 @@ export class Core {
 
   disconnect(peer: number): void {
     const member = this.state.membersByPeer.get(peer);
-    if (member) goOffline(this.state, member, "disconnected");
+    if (member) goOffline(this.state, member, member.draining ? "has stopped" : "disconnected");
     dropWaitersOf(this.state, peer);
   }
 

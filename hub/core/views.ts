@@ -209,7 +209,7 @@ export function viewRun(state: State, run: Run): view.RunView {
       name,
       status: run.steps[name]?.status ?? "pending",
     })),
-    tasks: listTasks(state, run, [], false),
+    tasks: listTasks(state, run, [], false).sort((a, b) => (a.id < b.id ? -1 : 1)),
   };
 }
 

@@ -1,5 +1,6 @@
 // Who a node is: its name, its folder and its token, the same from whichever shell or directory it starts.
 import { hash } from "node:crypto";
+import { rm } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { machineName, privateDirectory, readSmallFile, writeSmallFile } from "../../common/home.ts";
@@ -36,6 +37,14 @@ export function claimIdentity(home: string, type: string, id?: string): Identity
       if (id !== undefined || !(problem instanceof SpokesError) || problem.code !== "conflict") throw problem;
     }
   }
+}
+
+/** For a token that the hub no longer takes. Returns whether there was one. */
+export function forgetToken({ directory }: Identity): Promise<boolean> {
+  return rm(join(directory, "identity.json")).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Trades a person's token for one that is good for this node alone. */

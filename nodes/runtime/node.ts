@@ -12,7 +12,7 @@ import { prepareCapability, type Capabilities, type Offered } from "./capability
 import { systemClock } from "./clock.ts";
 import { Workspaces } from "./git/workspaces.ts";
 import { hubDestination } from "./hub-log.ts";
-import { claimIdentity, nodeAccess, type Identity } from "./identity.ts";
+import { claimIdentity, forgetToken, nodeAccess, type Identity } from "./identity.ts";
 import { Launcher, type Environment, type SandboxName } from "./launcher.ts";
 import { patientBlobs, untilReachable } from "./remote.ts";
 import { Worker } from "./worker.ts";
@@ -62,6 +62,9 @@ export async function startNode(options: NodeOptions): Promise<RunningNode> {
     return node;
   } catch (error) {
     await (node ? node.close() : identity.journal.close());
+    // Another home may have used this id since, which voids the saved token.
+    const isStale = error instanceof SpokesError && error.code === "unauthenticated" && (await forgetToken(identity));
+    if (isStale) return startNode(options);
     throw error;
   }
 }

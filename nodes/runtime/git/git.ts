@@ -26,12 +26,14 @@ export class Git {
   constructor(
     readonly directory: string,
     private readonly env: NodeJS.ProcessEnv = process.env,
+    /** Out of reach of the terminal's Ctrl-C, which must let a node finish its tasks. */
+    private readonly isDetached = false,
   ) {}
 
   /** Git that reads no configuration but that of `gitDirectory`, which no task writes to. */
   static isolated(gitDirectory: string): Git {
     const [name, email] = ["Spokes", "spokes@localhost"];
-    return new Git(gitDirectory, {
+    const env = {
       PATH: process.env.PATH,
       GIT_DIR: gitDirectory,
       GIT_CONFIG_GLOBAL: "/dev/null",
@@ -42,18 +44,19 @@ export class Git {
       GIT_AUTHOR_EMAIL: email,
       GIT_COMMITTER_NAME: name,
       GIT_COMMITTER_EMAIL: email,
-    });
+    };
+    return new Git(gitDirectory, env, true);
   }
 
   with(env: NodeJS.ProcessEnv, directory = this.directory): Git {
-    return new Git(directory, { ...this.env, ...env });
+    return new Git(directory, { ...this.env, ...env }, this.isDetached);
   }
 
   async call(
     args: string[],
     { input, accept = [], maxBytes = Infinity }: GitOptions = {},
   ): Promise<{ stdout: Buffer; exitCode: number }> {
-    const child = spawn("git", args, { cwd: this.directory, env: this.env });
+    const child = spawn("git", args, { cwd: this.directory, env: this.env, detached: this.isDetached });
     child.stdin.on("error", () => {}).end(input);
     let bytes = 0;
     child.stdout.on("data", (chunk: Buffer) => (bytes += chunk.length) > maxBytes && child.kill());
