@@ -105,7 +105,7 @@ function chooseAgent({ preset, acp, command, model }: KindFlags): AgentChoice {
   if (!choice) {
     throw new SpokesError(
       "invalid",
-      "No coding agent was found on PATH. Install CodeBuddy with `npm install -g @tencent-ai/codebuddy-code` and log in, or name your agent's command (see --help).",
+      "No coding agent was found on PATH. Install CodeBuddy with `npm install -g @tencent-ai/codebuddy-code` and log in, or see --help for the other presets and for naming your agent's command.",
     );
   }
   checkAgent(choice);

@@ -18,6 +18,15 @@ export function clip(text: string, maxChars: number): string {
   return text.slice(0, head) + gap + text.slice(head + gap.length - maxChars);
 }
 
+export function lastLines(text: string, count = 8): string {
+  return text
+    .split("\n")
+    .filter((line) => line.trim() !== "")
+    .slice(-count)
+    .map((line) => headline(line, 300))
+    .join("\n");
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -61,6 +61,10 @@ const suite = z.object({
   setup: z.string().nullish().describe("A command that prepares the checkout."),
   reports: z.array(z.string()).default([]).describe("Globs of the report files that the command writes."),
   known_failures: z.array(z.string()).default([]).describe("The tests that may fail."),
+  hold_old_failures: z
+    .boolean()
+    .default(false)
+    .describe("If only tests fail that fail on the base too, that needs review, not a fix."),
 });
 export type Suite = z.infer<typeof suite>;
 

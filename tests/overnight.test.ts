@@ -273,13 +273,26 @@ test("items that share a lock run in turn, each on the work before it, and one t
 });
 
 test("tests that already fail are named at the start, and may be listed as known", async () => {
-  const { cwd, spokes } = await oneMachine();
+  const { cwd, spokes, newCalls } = await oneMachine();
   commitFiles(cwd, { "parts/old": "bad" });
   const unlisted = await spokes("run", "add a", "--max-fixes", "0");
   expect([unlisted.status, unlisted.stderr]).toEqual([
     "failed",
     expect.stringMatching(/part old.*before any change.*--known-failure[^]*generate_code started/),
   ]);
+  newCalls();
+  const list = await spokes("run", "--tasks", listFile(["add a", "add b"]));
+  expect([list.items.map(({ status }) => status), newCalls()]).toEqual([
+    ["needs_review", "needs_review"],
+    ["add a", "add b"],
+  ]);
+  for (const { id } of list.items) await spokes("approve", id);
+  await spokes("wait", list.id);
+  expect(await spokes("report")).toMatchObject({
+    status: "ready",
+    tests: { passed: 3 },
+    known_failures: ["parts.test.js > part old"],
+  });
   const listed = await spokes("run", "add a", "--known-failure", "part old");
   expect(await spokes("report", listed.id)).toMatchObject({
     status: "ready",

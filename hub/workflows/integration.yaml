@@ -74,6 +74,7 @@ workflows:
           test: ${{ input.job.test }}
           reports: ${{ input.job.reports }}
           known_failures: ${{ input.job.known_failures }}
+          hold_old_failures: ${{ input.job.hold_old_failures }}
           resolutions: ${{ input.resolutions }}
           so_far: ${{ input.so_far }}
           resolved:

@@ -63,6 +63,7 @@ steps:
       test: ${{ input.test }}
       reports: ${{ input.reports }}
       known_failures: ${{ input.known_failures }}
+      hold_old_failures: ${{ input.items != null && size(input.items) > 1 }}
       max_fixes: ${{ input.max_fixes }}
 
   plan:

@@ -70,6 +70,7 @@ steps:
       test: ${{ input.job.test }}
       reports: ${{ input.job.reports }}
       known_failures: ${{ input.job.known_failures }}
+      hold_old_failures: ${{ input.job.hold_old_failures }}
       bases: ${{ input.bases }}
       accepted: "${{ input.from.?accepted_by.orValue(null) != null ? input.from.holds : input.accepted }}"
       conflicted: ${{ input.conflicted }}

@@ -32,9 +32,15 @@ export class Bench {
     this.cache = privateDirectory(task.node.directory, "results");
   }
 
+  excusing(failures: string[]): Bench {
+    const suite = { ...this.suite, known_failures: [...this.suite.known_failures, ...failures] };
+    return new Bench(this.task, this.workspace, this.mirror, suite, this.timeoutMs);
+  }
+
   /** Always in a clean checkout, so that nothing of one run can help the next. */
   async run(commit: string, purpose: string): Promise<Outcome> {
     this.task.write(`\n--- ${commit.slice(0, 10)}: ${purpose}\n`);
+    this.task.progress(`running ${purpose}`);
     await this.workspace.checkout(this.mirror, commit);
     const seen = await observe(this.suite, this.workspace, this.task, this.timeoutMs);
     const outcome = readOutcome(seen, this.suite.known_failures);

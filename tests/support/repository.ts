@@ -4,8 +4,8 @@ import { scratch, writeFiles } from "./scratch.ts";
 const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
 
 export function git(directory, ...args) {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  return execFileSync("git", [...identity, ...args], {
+  const settings = ["-c", "gc.auto=0", "-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  return execFileSync("git", [...settings, ...args], {
     cwd: directory,
     env,
     encoding: "utf8",

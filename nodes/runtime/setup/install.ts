@@ -18,7 +18,7 @@ const INSTALL = new RegExp(
 const COPIES_SOURCE = /--install-links|--no-editable/;
 
 /** All that an installer reads. */
-export const INSTALL_INPUTS =
+const INSTALL_INPUTS =
   /(^|\/)(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|\.pnpmfile\.cjs|bun\.lockb?|(yarn|uv|poetry)\.lock|\.(npmrc|yarnrc|yarnrc\.yml|nvmrc|python-version)|pyproject\.toml|setup\.(py|cfg)|go\.(mod|sum)|Cargo\.(toml|lock)|.*(requirements|constraints).*\.txt|.*\.(patch|prisma|tgz|whl|tar\.gz))$/;
 
 export const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|[^/]+\.egg-info)\/$/;

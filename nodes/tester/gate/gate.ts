@@ -17,6 +17,8 @@ export interface Trial extends Pick<RunTestsInput, "bases" | "accepted" | "confl
   commit: string;
   /** Also find out whether the new tests fail on the first base. */
   wantsProof: boolean;
+  /** They fail on the base too. The bench takes them as known, and they are held instead. */
+  oldFailures?: string[];
 }
 
 interface Settled {
@@ -27,17 +29,23 @@ interface Settled {
 }
 
 export async function gate(bench: Bench, trial: Trial): Promise<RunTestsOutput> {
-  const { commit, bases } = trial;
+  const { commit, bases, oldFailures = [] } = trial;
   for (const each of [...bases, trial]) await bench.mirror.fetch(each.commit);
   const changes = await Promise.all(bases.map((base) => readChange(bench.mirror, base.commit, commit)));
   const { outcome, flaky, isUnsteady } = await settle(bench, trial);
   const { seen, failures, knownFailures } = outcome;
+  if (await failsOnlyAsBefore(bench, trial, outcome)) {
+    const ids = failures.map(({ id }) => id);
+    return gate(bench.excusing(ids), { ...trial, cached: true, oldFailures: ids });
+  }
+  const accepted = new Set(trial.accepted);
+  const unaccepted = new Set(oldFailures.filter((name) => !accepted.has(holdKey({ kind: "failing", name }))));
   const facts: GateFacts = {
     node: bench.task.node.nodeId,
     judged_by: seen.runners.length > 0 ? "report" : "exit_code",
     diff: changes[0]?.size ?? null,
     flaky,
-    known_failures: knownFailures,
+    known_failures: knownFailures.filter((id) => !unaccepted.has(id)),
     new_tests: null,
   };
   const conclude = async (
@@ -66,7 +74,11 @@ export async function gate(bench: Bench, trial: Trial): Promise<RunTestsOutput> 
     return conclude("broken", describeFailure(outcome));
   if (outcome.hasFailed && !isUnsteady) return conclude("failed", describeFailure(outcome));
 
-  let holds = [...holdsOf("incomplete", seen.problems), ...holdsOf("unsteady", isUnsteady ? flaky : [])];
+  let holds = [
+    ...holdsOf("incomplete", seen.problems),
+    ...holdsOf("unsteady", isUnsteady ? flaky : []),
+    ...holdsOf("failing", oldFailures),
+  ];
   if (seen.runners.length > 0 && seen.problems.length === 0 && countTests(seen.tests).passed === 0)
     holds.push({ kind: "empty", name: "" });
   for (const [index, base] of bases.entries()) {
@@ -74,7 +86,6 @@ export async function gate(bench: Bench, trial: Trial): Promise<RunTestsOutput> 
     holds = holds.concat(await holdsAgainst(bench, comparison));
     if (index === 0 && trial.wantsProof) facts.new_tests = await proveNewTests(bench, comparison);
   }
-  const accepted = new Set(trial.accepted);
   const reasons = describeHolds(holds.filter((hold) => !accepted.has(holdKey(hold))));
   if (reasons.length > 0) return conclude("needs_review", reasons.join(" "), holds, reasons);
   return conclude("passed", describePass(outcome, facts), holds);
@@ -98,6 +109,17 @@ async function settle(bench: Bench, { commit, bases, cached }: Trial): Promise<S
   const failures = second.failures.filter(({ id }) => !passedFirst.has(id));
   const isUnsteady = second.failures.length > 0 && failures.length === 0;
   return { outcome: isUnsteady ? second : { ...second, failures }, flaky, isUnsteady };
+}
+
+/** Otherwise each of twenty items would pay to mend the same old test, and their mends would conflict. */
+async function failsOnlyAsBefore(
+  bench: Bench,
+  { bases: [base], oldFailures }: Trial,
+  { failures }: Outcome,
+): Promise<boolean> {
+  if (!bench.suite.hold_old_failures || !base || oldFailures || failures.length === 0) return false;
+  const before = new Set((await bench.baseline(base)).failures.map(({ id }) => id));
+  return failures.every(({ id }) => before.has(id));
 }
 
 async function filesWithMarkers({ mirror }: Bench, { commit, conflicted }: Trial): Promise<string[]> {

@@ -5,6 +5,7 @@ const WORDING = {
   incomplete: (names) => `The tests cannot be taken as passed. ${names.join(" ")}`,
   empty: () => "The test command ran no test.",
   unsteady: (names) => `No run passed whole, though no test failed twice. Flaky: ${listSome(names, 50)}.`,
+  failing: (names) => `These fail on the base too, and are not listed as known: ${listSome(names, 50)}.`,
   removed: (names) => `${plural(names.length, "test")} no longer ran: ${listSome(names, 50)}.`,
   skipped: (names) => `${plural(names.length, "test")} became skipped: ${listSome(names, 50)}.`,
   command: (names) => `What the test command runs was changed: ${listSome(names, 50)}.`,

@@ -1,6 +1,6 @@
 // The verdict in words, for people and for the agent that must fix it.
 import { remarksOn } from "../../../common/remarks.ts";
-import { clip, listSome, plural } from "../../../common/text.ts";
+import { clip, lastLines, listSome, plural } from "../../../common/text.ts";
 import type { GateFacts } from "../../../protocol/capabilities.ts";
 import { countTests, type Outcome } from "../outcome.ts";
 
@@ -8,7 +8,7 @@ const FEEDBACK_FAILURES_CHARS = 6000;
 
 export function describeFailure({ seen, failures, cannotStart }: Outcome): string {
   const { exitCode, problems, timedOutAfterMs } = seen;
-  const lastWords = clip(seen.excerpt.trim(), 600);
+  const lastWords = lastLines(seen.excerpt);
   const ending =
     timedOutAfterMs === undefined ? `exited with code ${exitCode}` : `was stopped after ${timedOutAfterMs / 1000} s`;
   if (seen.setupFailed) return `The setup command ${ending}. Mend it, or give another with --setup.\n${lastWords}`;
