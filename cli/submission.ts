@@ -21,10 +21,15 @@ export interface SubmissionFlags {
   maxFixes?: number;
 }
 
+export interface Source {
+  repository: LocalRepository;
+  repo: RepoRef;
+}
+
 export interface Submission {
   chosen: ChosenWorkflow;
   input: Record<string, unknown>;
-  source?: { repository: LocalRepository; repo: RepoRef };
+  source?: Source;
   list?: TaskList;
 }
 
@@ -54,10 +59,7 @@ export async function prepareSubmission(requirement: string | undefined, flags: 
   };
 }
 
-async function settingsOf(
-  { repository, repo }: NonNullable<Submission["source"]>,
-  flags: SubmissionFlags,
-): Promise<object> {
+async function settingsOf({ repository, repo }: Source, flags: SubmissionFlags): Promise<object> {
   const { test, setup, report: reports, knownFailure: known_failures, maxFixes: max_fixes } = flags;
   const { values, sources } = await chooseSettings(repository, repo.commit, {
     test,

@@ -77,6 +77,7 @@ export const runTestsInput = suite.extend({
   bases: z.array(testedCommit).max(8).default([]).describe("The commits to compare with, test by test."),
   accepted: z.array(z.string()).default([]).describe("The `holds` that a person has accepted."),
   conflicted: z.array(z.string()).default([]).describe("The files in which no conflict marker may be left."),
+  must_change: z.boolean().default(false).describe("It fails if its files are those of the first base."),
   cached: z.boolean().default(false).describe("A recent result for this very commit will do."),
 });
 export type RunTestsInput = z.infer<typeof runTestsInput>;

@@ -99,10 +99,10 @@ export const payloads = {
   "attempt.result": z
     .object({
       attempt_id: id,
-      result: value.toolResult.optional(),
-      error: value.failure.optional(),
-      usage: value.usage.optional(),
-      log: value.blobHash.optional(),
+      result: value.absentIfNull(value.toolResult),
+      error: value.absentIfNull(value.failure),
+      usage: value.absentIfNull(value.usage),
+      log: value.absentIfNull(value.blobHash),
     })
     .refine(({ result, error }) => !result !== !error, "needs either result or error"),
 };

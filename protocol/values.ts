@@ -40,7 +40,17 @@ export const capabilityOffer = z.object({
 });
 export type CapabilityOffer = z.infer<typeof capabilityOffer>;
 
-const amount = z.number().nonnegative().optional();
+/** Many languages write a missing value as null. */
+export function absentIfNull<Schema extends z.ZodType>(
+  schema: Schema,
+): z.ZodOptional<z.ZodType<z.output<Schema> | undefined, z.input<Schema> | null>> {
+  return schema
+    .nullable()
+    .transform((value) => value ?? undefined)
+    .optional();
+}
+
+const amount = absentIfNull(z.number().nonnegative());
 
 export const usage = z.object({
   credits: amount,
@@ -63,13 +73,14 @@ export const failure = z.object({
   code: z.string().max(128).default("failed"),
   class: z.enum(ERROR_CLASSES).default("unknown"),
   message,
-  retry_after_ms: durationMs.optional(),
+  retry_after_ms: absentIfNull(durationMs),
 });
 
 /** MCP's result of `tools/call`. */
 export const toolResult = z.object({
   content: z.array(jsonObject).default([]),
   structuredContent: jsonValue.optional(),
+  isError: absentIfNull(z.boolean()),
 });
 export type ToolResult = z.infer<typeof toolResult>;
 

@@ -198,6 +198,18 @@ test("a malformed message gets a reply that says why, and the connection lives o
   });
 });
 
+test("a malformed result ends its task, rather than leave it running", async () => {
+  const net = await network();
+  const finish = gate();
+  const handler = async (_, { node, attemptId }) => (
+    await node.link.request("attempt.result", { attempt_id: attemptId, result: 7 }),
+    finish.opened
+  );
+  await net.node({ work: { handler } });
+  await expect(net.hub.call("work")).rejects.toThrow(/malformed result: result/);
+  finish.open();
+});
+
 test("a blob must have the hash that it is stored under", async () => {
   const { url, home } = await network();
   const headers = { authorization: `Bearer ${tokenIn(home, "profile.json")}` };

@@ -129,9 +129,11 @@ test("work that never passes fails after three fixes, keeps its branch, and a re
   expect([run.exitCode, agent.prompts().length, git(cwd, "rev-parse", run.branch)]).toEqual([1, 4, run.commit]);
   expect((await host.spokes(["retry", run.id])).exitCode).toBe(0);
   const again = await host.json(["wait", run.id]);
-  expect([again.fix_rounds, again.branch, git(cwd, "rev-parse", run.branch, `${again.branch}~4`)]).toEqual([
+  const { branch } = await host.json(["report"]);
+  expect([again.fix_rounds, ...git(cwd, "rev-parse", run.branch, `${branch}~4`, branch).split("\n")]).toEqual([
     7,
-    `${run.branch}-2`,
-    `${run.commit}\n${run.commit}`,
+    run.commit,
+    run.commit,
+    again.commit,
   ]);
 });

@@ -52,7 +52,7 @@ export function define(command: Command): void {
     .action(async (requirement: string | undefined, flags: Flags) => {
       const submission = await prepareSubmission(requirement, flags);
       const { list, source } = submission;
-      const memory = list && source && (await ListMemory.open(source.repo.id, flags.tasks!));
+      const memory = list && source && (await ListMemory.open(source, flags.tasks!));
       await (flags.dryRun
         ? showPlan(command, submission, flags, memory)
         : withHub((hub) => run(command, hub, submission, flags, memory)));

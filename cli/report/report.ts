@@ -54,11 +54,10 @@ const URGENCY: Record<RunStatus, number> = {
 export function buildReport(run: RunView): Report {
   const tasks = new Map<string | null | undefined, RunTask[]>();
   for (const task of run.tasks) tasks.set(task.item_id, [...(tasks.get(task.item_id) ?? []), task]);
-  const lone = run.items.length === 1 && run.items[0]?.commit === run.commit;
-  const items = run.items.map((item, index) => {
-    const shown = lone ? { ...item, branch: run.branch } : item;
-    return { ...lineOf(shown, (item.id && tasks.get(item.id)) || []), position: index + 1 };
-  });
+  const items = run.items.map((item, index) => ({
+    ...lineOf(item, (item.id && tasks.get(item.id)) || []),
+    position: index + 1,
+  }));
   items.sort((a, b) => Number(b.needs_person) - Number(a.needs_person) || URGENCY[a.status] - URGENCY[b.status]);
   const line = lineOf(run, tasks.get(undefined) ?? []);
   // What an item says of itself is not said again of the run.

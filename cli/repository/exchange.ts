@@ -71,9 +71,7 @@ function branchesOf(work: WorkView): { repoId: string; branches: Fetchable[] } |
       }
     );
   }
-  const branches = [work, ...work.items].filter(
-    ({ commit }, index) => commit && (index === 0 || work.items.length > 1 || commit !== work.commit),
-  );
+  const branches = [work, ...work.items].filter(({ commit }) => commit);
   return work.repo_id && branches.length > 0 ? { repoId: work.repo_id, branches } : undefined;
 }
 
@@ -95,10 +93,7 @@ export async function fetchBranches(
     );
     names.push(each.branch);
   }
-  // A lone item has no branch apart from its run's.
-  if (work.kind === "run" && work.items.length === 1 && work.items[0]?.commit === work.commit)
-    work.items[0]!.branch = work.branch;
-  return { root: repository.root, names };
+  return { root: repository.root, names: [...new Set(names)] };
 }
 
 /** A run's outcome stands even where its branch cannot be fetched. */

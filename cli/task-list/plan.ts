@@ -14,8 +14,11 @@ export function planOf({ title, context, items, done }: TaskList, earlier?: Earl
   return {
     title,
     context,
-    done,
-    items: items.map((item, index) => ({ ...item, kept: earlier?.items.get(index)?.status ?? null })),
+    done: done.map((task) => task.title),
+    items: items.map((item, index) => {
+      const before = earlier?.items.get(index);
+      return { ...item, kept: before && !before.output?.has_open_note ? before.status : null };
+    }),
   };
 }
 

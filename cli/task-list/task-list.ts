@@ -24,8 +24,8 @@ export interface TaskList {
   items: ListItem[];
   /** For each item, what makes it the same item in an edited list: its text, and that of all it depends on. */
   keys: string[];
-  /** The titles of the ticked items. */
-  done: string[];
+  /** The ticked tasks. */
+  done: { title: string; key: string }[];
 }
 
 export async function readTaskList(path: string, split?: Split): Promise<TaskList> {
@@ -57,30 +57,37 @@ export function parseTaskList(text: string, path: string, split?: Split): TaskLi
   const items = open.map((entry): ListItem => {
     const depends_on = entry.dependsOn
       .map((name) => find(entry, name))
-      .flatMap((other) => (other.isDone ? [] : ids.get(other)!));
+      .flatMap((other) => (!other || other.isDone ? [] : ids.get(other)!));
     return { id: ids.get(entry)!, title: entry.title, task: entry.task, depends_on, locks: entry.locks };
   });
 
-  const keys: string[] = [];
   try {
-    const { order, dependencies } = itemGraph(items);
-    for (const index of order) {
-      const above = dependencies[index]!.map((other) => keys[other]!).sort();
-      keys[index] = hash("sha256", JSON.stringify([items[index]!.task.normalize().replace(/\s+/g, " "), above])).slice(
-        0,
-        32,
-      );
-    }
+    itemGraph(items);
   } catch (error) {
     refuse(undefined, messageOf(error));
   }
+  // Ticked tasks count here, so that ticking one does not change those that depend on it.
+  const known = new Map<Entry, string>();
+  const keyOf = (entry: Entry): string => {
+    if (!known.has(entry)) {
+      // Only ticked tasks can form a cycle by now, and this ends it.
+      known.set(entry, "");
+      const above = entry.dependsOn.flatMap((name) => find(entry, name) ?? []).map(keyOf);
+      known.set(
+        entry,
+        hash("sha256", JSON.stringify([entry.task.normalize().replace(/\s+/g, " "), above.sort()])).slice(0, 32),
+      );
+    }
+    return known.get(entry)!;
+  };
+  const keys = open.map(keyOf);
   const twin = open[keys.findIndex((key, index) => keys.indexOf(key) < index)];
   if (twin)
     refuse(
       twin,
       `"${twin.title}" is in the list twice, and would be paid for twice. Remove one, or say how they differ.`,
     );
-  const done = entries.filter(({ isDone }) => isDone).map((entry) => entry.title);
+  const done = entries.filter(({ isDone }) => isDone).map((entry) => ({ title: entry.title, key: keyOf(entry) }));
   return { title: headline(title ?? "", 200) || basename(path), context, items, keys, done };
 }
 
@@ -88,7 +95,7 @@ export function parseTaskList(text: string, path: string, split?: Split): TaskLi
 function finder(
   entries: Entry[],
   refuse: (entry: Entry, cause: string) => never,
-): (from: Entry, name: string) => Entry {
+): (from: Entry, name: string) => Entry | undefined {
   const numbers = entries.map(({ number }) => number);
   // Markdown lets every item be numbered "1.", and shows them counted.
   const countsByPosition = new Set(numbers).size === 1;
@@ -106,18 +113,16 @@ function finder(
   return (from, name) => {
     const number = /^(?:task|item|step|任务)?\s*#?(\d+)$/i.exec(name)?.[1] ?? "";
     const [found, another] = byId.get(name) ?? byNumber.get(number) ?? byTitle.get(name.toLowerCase()) ?? [];
+    if (from.isDone || (found && !another)) return found;
     if (another)
       refuse(
         from,
         `"${from.title}" depends on "${name}", which could be "${found!.title}" or "${another.title}". Give each task an id of its own.`,
       );
     const known = entries.map(({ id, title }) => id ?? title);
-    return (
-      found ??
-      refuse(
-        from,
-        `"${from.title}" depends on "${name}", which is no task's id, number or title.${didYouMean(name, known)}`,
-      )
+    return refuse(
+      from,
+      `"${from.title}" depends on "${name}", which is no task's id, number or title.${didYouMean(name, known)}`,
     );
   };
 }

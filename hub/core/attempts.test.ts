@@ -64,6 +64,7 @@ describe("errors by class", () => {
     expect(hub.client.send("retry", { id }, "request").status).toBe("failed");
     hub.client.send("retry", { id }, "another");
     node.succeed(node.assigned()[2]);
+    expect(hub.client.send("retry", { id }, "request").status).toBe("succeeded");
     expect(() => hub.client.send("retry", { id })).toThrow(/never paid for twice/);
   });
 });
@@ -133,14 +134,21 @@ describe("a node that goes away", () => {
   });
 
   test.for([
-    ["journal", "running"],
-    ["wiped", "waiting"],
-  ])("and returns without an external task: with the %s journal it is %s", ([journal_id, status]) => {
-    const { hub, node, id } = started("external");
-    node.disconnect();
-    hub.node("first", { work: "external" }, { journal_id });
-    expect(hub.get(id).status).toBe(status);
-  });
+    ["journal", false, "running"],
+    ["journal", true, "waiting"],
+    ["wiped", false, "waiting"],
+  ])(
+    "and returns without an external task (journal: %s, acknowledged: %s): it is %s",
+    ([journal_id, isAcknowledged, status]) => {
+      const hub = bench();
+      const node = hub.node("first", { work: "external" });
+      const id = hub.submit("work");
+      if (isAcknowledged) node.ack(node.assigned()[0]);
+      node.disconnect();
+      hub.node("first", { work: "external" }, { journal_id });
+      expect(hub.get(id).status).toBe(status);
+    },
+  );
 
   test("is not one that merely works for a long time", () => {
     const { hub, id } = started("costly");
@@ -176,4 +184,28 @@ test("a costly attempt with no price is shown as unpriced, not as free", () => {
   const { hub, node, id, attempt } = started("costly");
   node.succeed(attempt);
   expect(hub.get(id).cost).toEqual({ unpriced_attempts: 1 });
+});
+
+test("a node that keeps declining is asked ever more slowly", () => {
+  const hub = bench();
+  const node = hub.node("node", { work: "pure" });
+  hub.submit("work");
+  for (let second = 0; second < 60; second++) {
+    for (const { attempt_id } of node.assigned()) node.send("attempt.ack", { attempt_id, known: false });
+    hub.pass(1000);
+  }
+  expect(node.assigned().length).toBeLessThan(10);
+});
+
+test.for([
+  [{ result: { structuredContent: 1, isError: null }, error: null, usage: { usd: null } }, { status: "succeeded" }],
+  [
+    { result: { isError: true, content: [{ type: "text", text: "boom" }] } },
+    { status: "failed", error: { message: "boom" } },
+  ],
+  [{ result: { structuredContent: "x".repeat(5_000_000) } }, { status: "failed", error: { code: "bad_output" } }],
+])("a result as another language writes it ends the task: %#", ([sent, view]) => {
+  const { hub, node, id, attempt } = started("costly");
+  node.send("attempt.result", Object.assign({ attempt_id: attempt.attempt_id }, sent));
+  expect(hub.get(id)).toMatchObject(view);
 });

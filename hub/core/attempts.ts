@@ -1,15 +1,17 @@
 // An attempt from its assignment to its result.
-import { SpokesError } from "../../protocol/errors.ts";
+import { asText, clip } from "../../common/text.ts";
+import { SpokesError, type Failure } from "../../protocol/errors.ts";
 import { attemptId, taskIdOf } from "../../protocol/ids.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Payload, Reply } from "../../protocol/messages.ts";
+import type { ToolResult } from "../../protocol/values.ts";
 import { noteOutcome } from "./health.ts";
 import { isOpen, type Attempt, type Task } from "./records.ts";
 import { afterFailure, afterNoStart } from "./retries.ts";
 import { pickNode } from "./routing.ts";
 import type { Caller, Member, State } from "./state.ts";
-import { completeTask, tell } from "./tasks.ts";
-import { checkSize } from "./units.ts";
+import { completeTask, outputOf, tell } from "./tasks.ts";
+import { checkSize, sizeProblem } from "./units.ts";
 
 export interface Located {
   task: Task;
@@ -78,6 +80,7 @@ export function acknowledge(
   // Once acknowledged, an attempt has started, and no later word can make it unstarted.
   if (holding?.askAt === undefined) return {};
   holding.askAt = undefined;
+  holding.hasStarted = known;
   if (known) return {};
   release(state, member, attempt_id);
   const found = locate(state, principal.name, attempt_id);
@@ -109,8 +112,8 @@ export function recordResult(
   payload: Payload<"attempt.result">,
   { principal }: Caller,
 ): Reply<"attempt.result"> {
-  const { attempt_id, result, error, usage, log } = payload;
-  checkSize("The result", result?.content.length ? result : result?.structuredContent);
+  const { attempt_id, result, usage, log } = payload;
+  const error = payload.error ?? failureIn(result!);
   release(state, state.members.get(principal.name), attempt_id);
   const found = locate(state, principal.name, attempt_id);
   if (!found) return { accepted: false };
@@ -131,12 +134,19 @@ export function recordResult(
     }
     return { accepted: false };
   }
-  Object.assign(attempt, { status: result ? "succeeded" : "failed", ended_at: state.now, error });
+  Object.assign(attempt, { status: error ? "failed" : "succeeded", ended_at: state.now, error });
   state.backlog.remove(task);
   noteOutcome(state, attempt);
   if (error) afterFailure(state, task, attempt, error);
   else completeTask(state, task, result!);
   return { accepted: true };
+}
+
+function failureIn(result: ToolResult): Failure | undefined {
+  if (result.isError)
+    return { code: "failed", class: "unknown", message: clip(asText(outputOf({ result })), limits.messageChars) };
+  const message = sizeProblem("The result", result.content.length > 0 ? result : result.structuredContent);
+  return message ? { code: "bad_output", class: "permanent", message } : undefined;
 }
 
 export function appendOutput(

@@ -48,11 +48,11 @@ function respond(state: State, unit: Unit, caller: Caller, wait?: boolean): Work
 /** For an act that is not idempotent by nature. */
 function actOnce(state: State, id: string, caller: Caller, act: (unit: Unit) => void): WorkView | undefined {
   const unit = state.unit(id);
-  if (caller.key === undefined || caller.key !== unit.last_request) {
+  if (caller.key === undefined || !unit.requests?.includes(caller.key)) {
     // Results that came earlier in this turn take effect first.
     advanceRuns(state);
     act(unit);
-    unit.last_request = caller.key;
+    if (caller.key !== undefined) (unit.requests ??= []).push(caller.key);
     state.save(unit);
   }
   return respond(state, unit, caller);

@@ -18,6 +18,8 @@ export interface Origin {
   lane: number;
   iteration: number;
   generation: number;
+  /** The other lanes whose work it started from. */
+  built_on?: number[];
 }
 
 /** What tasks and runs have in common. They form trees, which are in memory whole or not at all. */
@@ -35,8 +37,8 @@ interface UnitBase {
   key?: string;
   /** The hash of what was submitted under `key`. */
   fingerprint?: string;
-  /** The key of the last retry or answer, so that one sent twice acts once. */
-  last_request?: string;
+  /** The keys of the retries, approvals and answers so far, so that one sent twice acts once. */
+  requests?: string[];
   submitter: Principal;
   traceparent?: string;
   /** How often it has been retried by a person. */

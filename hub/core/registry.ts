@@ -64,7 +64,8 @@ function reconcile(state: State, member: Member, listed: Set<string>, sameJourna
     const found = locate(state, node_id, id);
     if (!found?.counts) continue;
     // A journal proves that an attempt never began. Pure attempts are in no journal.
-    if (sameJournal && found.attempt.effect !== "pure") afterNoStart(state, found.task, found.attempt);
+    if (sameJournal && found.attempt.effect !== "pure" && !holding.hasStarted)
+      afterNoStart(state, found.task, found.attempt);
     else afterLoss(state, found.task, found.attempt, `${node_id} came back without it.`);
   }
   for (const id of listed) {

@@ -27,7 +27,13 @@ export function afterFailure(state: State, task: Task, attempt: Attempt, error: 
   } else if (error.class === "interrupted" && attempt.effect === "external") {
     doubt(state, task, attempt, error.message);
   } else if (isRepeatable(state, task, attempt, error) && hasAttemptsLeft(task)) {
-    repeat(state, task, attempt, error.message, Math.max(backoffMs(state, task), error.retry_after_ms ?? 0));
+    repeat(
+      state,
+      task,
+      attempt,
+      error.message,
+      Math.max(backoffMs(state, countAttempts(task, isSpent)), error.retry_after_ms ?? 0),
+    );
   } else {
     failTask(state, task, error);
   }
@@ -54,11 +60,13 @@ export function afterLoss(state: State, task: Task, attempt: Attempt, cause: str
 export function afterNoStart(state: State, task: Task, attempt: Attempt): void {
   attempt.status = "unstarted";
   attempt.ended_at = state.now;
-  repeat(state, task, attempt, `${attempt.node_id} never started it.`, 0);
+  // Once is a lost message. More often, the node is turning it down.
+  const refusals = countAttempts(task, ({ status }) => status === "unstarted") - 1;
+  repeat(state, task, attempt, `${attempt.node_id} never started it.`, refusals > 0 ? backoffMs(state, refusals) : 0);
 }
 
-function backoffMs({ settings: { timing, random } }: State, task: Task): number {
-  const ceiling = Math.min(timing.firstBackoffMs * 2 ** (countAttempts(task, isSpent) - 1), timing.longestBackoffMs);
+function backoffMs({ settings: { timing, random } }: State, failures: number): number {
+  const ceiling = Math.min(timing.firstBackoffMs * 2 ** (failures - 1), timing.longestBackoffMs);
   return Math.round(ceiling * (0.5 + random() / 2));
 }
 

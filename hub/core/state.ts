@@ -31,6 +31,7 @@ export interface Caller {
 export interface Holding {
   /** When to ask about it; absent once the node has acknowledged it. */
   askAt?: number;
+  hasStarted?: boolean;
   outputTail: string;
   outputLength: number;
 }
@@ -94,6 +95,8 @@ export class State {
   readonly waiters = new Map<string, Waiter[]>();
   /** By attempt, the request that waits for an answer to its question. */
   readonly askers = new Map<string, Caller>();
+  /** The runs that wait for a unit which another run has started in a `shared` step. */
+  readonly sharers = new WeakMap<Unit, Set<Run>>();
   readonly runsToAdvance = new Set<Run>();
   /** Units that changed or were loaded in this turn, and all above them. */
   readonly touched = new Set<Unit>();

@@ -118,7 +118,7 @@ export function tell(state: State, member: Member | undefined, notice: HubNotice
 }
 
 /** The structured part of a result, or else its text. */
-export function outputOf({ result }: Task): unknown {
+export function outputOf({ result }: Pick<Task, "result">): unknown {
   if (!result) return null;
   if (result.structuredContent !== undefined) return result.structuredContent;
   return result.content.flatMap(({ text }) => (typeof text === "string" ? [text] : [])).join("\n");

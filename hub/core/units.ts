@@ -14,14 +14,16 @@ export type Parentage = (
 
 type CommonFields = Omit<Pick<Unit, keyof Unit>, "kind" | "status" | "input">;
 
-export function checkSize(what: string, value: unknown): void {
+export function sizeProblem(what: string, value: unknown): string | undefined {
   const bytes = Buffer.byteLength(JSON.stringify(value) ?? "");
-  if (bytes > limits.valueBytes) {
-    throw new SpokesError(
-      "too_large",
-      `${what} has ${bytes} bytes, and the limit is ${limits.valueBytes}. Send large data as a blob.`,
-    );
-  }
+  return bytes > limits.valueBytes
+    ? `${what} has ${bytes} bytes, and the limit is ${limits.valueBytes}. Send large data as a blob.`
+    : undefined;
+}
+
+export function checkSize(what: string, value: unknown): void {
+  const problem = sizeProblem(what, value);
+  if (problem) throw new SpokesError("too_large", problem);
 }
 
 export function commonFields(state: State, prefix: "t" | "r", input: unknown, from: Parentage): CommonFields {
@@ -76,4 +78,5 @@ export function markEnded(state: State, unit: Unit): void {
   state.save(unit);
   const parent = state.parentOf(unit);
   if (parent?.kind === "run") state.runsToAdvance.add(parent);
+  for (const run of state.sharers.get(unit) ?? []) state.runsToAdvance.add(run);
 }

@@ -84,10 +84,11 @@ export function viewTask(state: State, task: Task): view.TaskView {
   };
 }
 
-function branchName({ title, id }: Run): string {
+/** Named after its commit, so that a name never stands for an earlier generation's work. */
+function branchName(title: string, commit: string): string {
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const slug = /^(?:.{1,40}(?=-|$)|.{0,40})/u.exec(words.join("-"))?.[0];
-  return `spokes/${slug || "run"}-${id.slice(-6)}`;
+  return `spokes/${slug || "run"}-${commit.slice(0, 8)}`;
 }
 
 /** A run is `waiting` when none of its open tasks can move. */
@@ -105,7 +106,7 @@ export function summariseRun(state: State, run: Run): view.RunSummary & { id: st
     id,
     title,
     status: runStatus(state, run),
-    branch: lifted.commit && branchName(run),
+    branch: lifted.commit && branchName(title, lifted.commit),
     ...lifted,
     accepted_by: run.acceptance?.by ?? lifted.accepted_by,
     reasons,
@@ -123,7 +124,10 @@ export function listRuns(state: State, { limit, before = "s" }: Payload<"runs.li
 
 function viewItem(state: State, run: Run): view.ItemView & { id: string } {
   const summary = summariseRun(state, run);
-  const items = itemsOf(state, run);
+  // An item that is the whole of its run needs no branch of its own.
+  const items = itemsOf(state, run).map((item) =>
+    item.commit && item.commit === summary.commit ? { ...item, branch: summary.branch } : item,
+  );
   // A run that is `ready` on a person's word says so.
   const accepted_by =
     summary.accepted_by ?? items.find((item) => item.accepted_by && !item.left_out)?.accepted_by ?? null;

@@ -1,6 +1,7 @@
 import type { z } from "zod";
+import { clip } from "../../common/text.ts";
 import { refusal, success } from "../../protocol/envelope.ts";
-import { SpokesError } from "../../protocol/errors.ts";
+import { messageOf, SpokesError } from "../../protocol/errors.ts";
 import { envelope, payloads, type Operation } from "../../protocol/messages.ts";
 import { describeProblem } from "../../protocol/values.ts";
 import type { Command } from "../core/commands.ts";
@@ -12,6 +13,21 @@ function parse<Value>(schema: z.ZodType<Value>, value: unknown): Value {
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw new SpokesError("invalid", describeProblem(parsed.error));
   return parsed.data;
+}
+
+/** A result that is merely refused would leave its task running for ever. So it ends the attempt instead. */
+function readPayload(type: Operation, payload: unknown): unknown {
+  try {
+    return parse<unknown>(payloads[type], payload);
+  } catch (problem) {
+    if (type !== "attempt.result") throw problem;
+    const error = {
+      code: "bad_output",
+      class: "permanent",
+      message: clip(`Its node sent a malformed result: ${messageOf(problem)}`, 1000),
+    };
+    return parse(payloads[type], { attempt_id: (payload as { attempt_id?: unknown } | null)?.attempt_id, error });
+  }
 }
 
 /** One visitor's requests, from whichever door: checks them and hands them to the namespace. */
@@ -62,7 +78,7 @@ export class Session {
     };
     return {
       type,
-      payload: parse<unknown>(payloads[type], payload),
+      payload: readPayload(type, payload),
       caller,
       wantsReply: status === "request",
     } as Command;

@@ -12,6 +12,9 @@ inputs:
   from:
     description: Work that is there already, by a person or an earlier run. Its `commit` is gated in place of a first try.
     default: null
+  earlier:
+    description: The `notes` on, and any `correction` of, the item that this one replaces.
+    default: null
   note:
     description: A person's comment on the work so far.
     default: null
@@ -20,6 +23,7 @@ steps:
   merge:
     if: size(input.after) > 1 && !input.from.?base.hasValue()
     workflow: integration
+    shared: true
     with:
       job: ${{ input.job }}
       onto: ${{ input.job.base }}
@@ -43,14 +47,23 @@ steps:
       item: ${{ input.item }}
       start: ${{ steps.start.output.commit }}
       bases: ["${{ {'commit': steps.start.output.commit, 'results': steps.start.output.?results} }}"]
-      previous: "${{ iteration > 0 ? previous : replaced }}"
+      previous: "${{ iteration > 0 ? previous : replaced != null ? replaced : input.from.?resume.orValue(input.earlier) }}"
       iteration: ${{ iteration }}
-      from: "${{ iteration == 0 ? input.from : null }}"
+      from: "${{ iteration == 0 && !input.from.?resume.hasValue() ? input.from : null }}"
       note: "${{ iteration == 0 ? input.note : null }}"
     repeat:
       # Nothing is paid for work that came in from outside, until a person asks for a retry.
       max: "${{ input.from != null && iteration == 0 && !input.from.?unfinished.orValue(false) ? 1.0 : input.job.max_fixes + 1 }}"
       until: output.verdict != 'failed'
+
+  check:
+    needs: rounds
+    if: input.earlier.?correction.orValue(null) != null && input.from == null
+    set: ${{ input.earlier.correction }}
+    expect:
+      - that: false
+        else: It was coded again on a changed dependency, so your correction ${{ output }} is not in it.
+        as: needs_review
 
 output:
   commit: ${{ steps.rounds.output.commit }}
@@ -61,5 +74,7 @@ output:
   results: ${{ steps.rounds.output.tested.results }}
   holds: ${{ union(input.after.map(each, each.holds) + [steps.rounds.output.tested.holds]) }}
   notes: ${{ steps.rounds.output.notes }}
+  has_open_note: ${{ steps.rounds.output.has_open_note }}
+  correction: ${{ steps.rounds.output.?correction.or(input.earlier.?correction) }}
   base: "${{ {'commit': steps.start.output.commit, 'results': steps.start.output.?results} }}"
   after: ${{ input.from.?after.orValue(input.after.map(each, each.commit)) }}

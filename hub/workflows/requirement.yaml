@@ -92,10 +92,9 @@ steps:
       after: >-
         ${{ dependencies.map(each, {'title': each.item.title, 'commit': each.output.commit,
                                     'results': each.output.results, 'holds': each.output.holds}) }}
-      # Earlier work counts only while all that it was built on does.
-      from: >-
-        ${{ input.carried[?string(item.id)].?after.orValue([null]).all(commit, dependencies.exists(each, each.output.commit == commit))
-            ? input.carried[string(item.id)] : null }}
+      # A retry has replaced it because what it builds on has changed, so only what people said of it still counts.
+      from: "${{ replaced == null ? input.carried[?string(item.id)].orValue(null) : null }}"
+      earlier: "${{ replaced == null ? null : dyn({'notes': replaced.notes, 'correction': replaced.correction}) }}"
 
   integrate:
     description: A lone item that started from the base is the result as it stands.

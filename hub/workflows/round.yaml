@@ -74,12 +74,11 @@ steps:
       bases: ${{ input.bases }}
       accepted: "${{ input.from.?accepted_by.orValue(null) != null ? input.from.holds : input.accepted }}"
       conflicted: ${{ input.conflicted }}
+      must_change: true
       cached: ${{ input.from.?base.hasValue() && run.generation == 0 }}
     expect:
       - that: output.verdict in ['passed', 'needs_review']
         else: ${{ output.summary }}
-      - that: output.gate.diff.files > 0
-        else: In the end the work changed nothing.
       - that: output.verdict == 'passed'
         else: ${{ output.reasons }}
         as: needs_review
@@ -90,5 +89,9 @@ output:
   verdict: ${{ steps.test.output.?verdict }}
   conversation: ${{ steps.code.output.?conversation.or(input.previous.?conversation) }}
   notes: ${{ steps.brief.output.notes }}
+  has_open_note: >-
+    ${{ !(steps.code.status in ['succeeded', 'skipped']) && (input.note != null || input.previous.?has_open_note.orValue(false)) }}
+  # A person's own commit. Work from an earlier run has a `base`.
+  correction: "${{ input.from == null ? input.previous.?correction : input.from.?base.hasValue() ? input.from.?correction : input.from.?commit }}"
   trees: "${{ steps.brief.output.trees + (steps.code.output == null ? [] : [steps.code.output.tree]) }}"
   fixes: "${{ input.previous.?fixes.orValue(input.from.?fix_rounds.orValue(0)) + (steps.brief.output.is_fix && input.from == null ? 1 : 0) }}"

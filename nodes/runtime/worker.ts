@@ -146,13 +146,7 @@ export class Worker {
     const { link, blobs } = this.node;
     // A result is worth more than its log.
     const log = logText ? await blobs.putText(logText).catch(() => undefined) : undefined;
-    await link.request("attempt.result", { attempt_id, ...outcome, log }).catch((error: unknown) => {
-      if (isClosed(error)) throw error;
-      const refused = outcomeOfError(
-        new TaskError(`The hub refused its result: ${messageOf(error)}`, { code: "bad_output" }),
-      );
-      return link.request("attempt.result", { attempt_id, ...refused, usage: outcome.usage, log });
-    });
+    await link.request("attempt.result", { attempt_id, ...outcome, log });
   }
 }
 

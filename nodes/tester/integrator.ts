@@ -8,6 +8,7 @@ import type {
 import { TaskError } from "../../protocol/errors.ts";
 import type { Bench } from "./bench.ts";
 import { gate } from "./gate/gate.ts";
+import { describeFailure } from "./gate/wording.ts";
 import { merge, mergeMessage, notYetIn } from "./merging.ts";
 
 interface Merged {
@@ -100,12 +101,24 @@ export class Integrator {
       const tested = await this.adoptIfPassing(chain[at]!.commit);
       if (tested.verdict === "passed") good = at;
       else bad = { at, summary: tested.summary };
+      if (bad?.at === chain.length - 1 && at === bad.at) await this.checkOnto();
     }
     if (bad)
       this.leaveOut(
         chain[bad.at]!.item.commit,
         `It passes alone, but not merged with the rest, and was left out. ${bad.summary}`,
       );
+  }
+
+  /** No item is blamed for a failure that was there before it, in a commit that it has never seen. */
+  private async checkOnto(): Promise<void> {
+    const { onto, items } = this.input;
+    if (this.state.commit) return;
+    for (const { commit } of items) if (await this.bench.mirror.git.isAncestor(onto.commit, commit)) return;
+    const outcome = await this.bench.baseline(onto);
+    if (!outcome.hasFailed) return;
+    const cause = `${onto.commit.slice(0, 10)} fails by itself, so nothing can be merged into it. ${describeFailure(outcome)}`;
+    throw new TaskError(`${cause} Mend that, then retry with --onto.`, { code: "base_fails" });
   }
 
   private async adoptIfPassing(commit: string): Promise<RunTestsOutput> {
@@ -165,7 +178,10 @@ export class Integrator {
     const commits = this.input.items.map((item) => item.commit);
     const outside = await notYetIn(this.bench.mirror, commit, commits);
     await this.bench.mirror.publish(commit, [this.input.onto.commit]);
-    this.state.resolutions.push({ commit, covers: commits.filter((each) => !outside.has(each)) });
+    this.state.resolutions.push({
+      commit,
+      covers: [this.input.onto.commit, ...commits.filter((each) => !outside.has(each))],
+    });
   }
 
   /** A resolution was paid for, so it is used again for as long as all the work in it is still wanted. */

@@ -31,7 +31,12 @@ export function testerCapabilities({ timeoutMs = DEFAULT_TIMEOUT_MS }: { timeout
     );
 
   const runTests = async (input: RunTestsInput, task: TaskContext): Promise<RunTestsOutput> => {
-    const trial = { ...input, commit: input.repo.commit, wantsProof: input.bases.length === 1 };
+    const trial = {
+      ...input,
+      commit: input.repo.commit,
+      wantsProof: input.bases.length === 1,
+      mustChange: input.must_change,
+    };
     const output = await atBench(task, input.repo, input, (bench) => gate(bench, trial));
     const said = `${output.commit.slice(0, 10)}: ${output.summary}`;
     if (output.verdict === "failed" && input.bases.length === 0 && task.runId)

@@ -10,6 +10,10 @@ export function approve(state: State, unit: Unit, { commit, reason }: Omit<Paylo
     throw new SpokesError("conflict", `${unit.id} cannot be approved: ${cause}`);
   };
   if (unit.kind !== "run") refuse("it is a task. Approve the item or run that needs review.");
+  const parent = state.parentOf(unit);
+  const lane =
+    parent?.kind === "run" && unit.origin ? parent.steps[unit.origin.step]?.lanes[unit.origin.lane] : undefined;
+  if (lane?.provisional) refuse(`${lane.reasons.join(" ")} Approve that one.`);
   if (unit.status !== "needs_review")
     refuse(`only what the gate has held can be, and its own status is ${unit.status}.`);
   if (hasHeldItem(state, unit)) {

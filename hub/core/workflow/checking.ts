@@ -42,6 +42,7 @@ function checkStep(step: Step, stepNames: string[], report: Report): void {
     report([], "a step has exactly one of call, workflow and set");
   }
   if (step.set !== undefined && step.repeat) report(["repeat"], "a set step cannot repeat");
+  if (step.shared && step.repeat) report(["shared"], "a step that repeats cannot be shared");
   if (step.when === "failure" && step.needs.length === 0)
     report(["when"], "a failure branch lists the steps that it watches under needs");
   for (const option of TASK_OPTIONS) {

@@ -44,6 +44,7 @@ const step = configObject({
       configObject({ that: condition, else: z.string(), as: z.enum(["failed", "needs_review"]).default("failed") }),
     )
     .default([]),
+  shared: z.boolean().default(false),
   allow_failure: z.boolean().default(false),
   ...templatedTaskOptions,
 });

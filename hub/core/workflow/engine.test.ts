@@ -112,6 +112,31 @@ describe("failure", () => {
   });
 });
 
+test("data may have any key, and no expression can hold up the hub", () => {
+  const reading = (expression, input) =>
+    running({ steps: { a: { set: `\${{ ${expression} }}` } }, output: { a: "${{ steps.a.output }}" } }, input).serve();
+  expect(reading("[input.d.x, input.d]", { d: { x: 1, constructor: "hi" } }).output.a).toEqual([
+    1,
+    { x: 1, constructor: "hi" },
+  ]);
+  const endless = reading("input.l.all(a, input.l.all(b, input.l.all(c, input.l.all(d, true))))", {
+    l: Array(1000).fill(0),
+  });
+  expect(endless.reasons).toEqual([expect.stringContaining("timed out")]);
+});
+
+test("a shared step runs once for all the child runs that reach it, also over a restart", () => {
+  const run = running(`
+    steps: { parts: { for_each: [x, x, y, x], workflow: part, with: { name: "\${{ item }}" } } }
+    output: { made: "\${{ steps.parts.output.map(each, each.output.made) }}" }
+    workflows:
+      part: { steps: { make: { call: work, shared: true, with: "\${{ input.name }}" } }, output: { made: "\${{ steps.make.output }}" } }`);
+  run.restart();
+  expect(run.serve(failing("x")).items.map(({ status }) => status)).toEqual(["failed", "failed", "ready", "failed"]);
+  run.retry();
+  expect([run.serve().output.made, run.calls.filter((name) => name === "y")]).toEqual([["x", "x", "y", "x"], ["y"]]);
+});
+
 describe("repeat", () => {
   const counting = (goal) => `
     steps:
@@ -206,6 +231,18 @@ describe("fan-out", () => {
     const again = run.serve();
     expect([again.status, again.generation, run.calls]).toEqual(["ready", 1, ["check b", "c", "check c", "finish"]]);
     expect(again.tasks.filter(({ superseded }) => superseded)).toHaveLength(4);
+  });
+
+  test("under a lock, an item builds on the last success, and is redone only if that is", () => {
+    const run = running(FAN_OUT, { items: ["a", "b", "c", "d"].map((id) => ({ id, locks: ["file"] })) });
+    expect(run.open()).toHaveLength(1);
+    const view = run.serve(failing("b"));
+    expect(view.output.made).toEqual(["a", null, "ac", "acd"]);
+    run.retry();
+    run.serve();
+    run.calls.length = 0;
+    run.retry(view.items[1].id, "check");
+    expect([run.serve().status, run.calls]).toEqual(["ready", ["check b", "finish"]]);
   });
 
   test("a cancel stops everything, and a retry keeps what was finished", () => {

@@ -1,5 +1,7 @@
 // Expressions are CEL, which cannot loop for ever or reach outside the values that it is given.
+import { createContext, Script } from "node:vm";
 import { Environment, Optional, type ASTNode, type ParseResult } from "@marcbachmann/cel-js";
+import { asText } from "../../../common/text.ts";
 import { messageOf, SpokesError } from "../../../protocol/errors.ts";
 import { planProblem } from "./items.ts";
 
@@ -43,6 +45,11 @@ for (const [sign, apply] of Object.entries(ARITHMETIC)) {
 }
 
 const EMBEDDED = /\$\{\{(.*?)\}\}/gs;
+/** Loops within loops can take long enough to hold up the whole hub. */
+const SEVERAL_LOOPS = /(\b(all|exists|exists_one|map|filter)\s*\([^]*){2}/;
+const LONGEST_MS = 1000;
+const CALL = new Script("call()");
+const watched = createContext();
 const MOST_COMPILED = 10_000;
 const compiled = new Map<string, ParseResult>();
 
@@ -71,9 +78,31 @@ function asJson(_key: string, given: unknown): unknown {
   return typeof value === "bigint" ? Number(value) : value;
 }
 
+/** The library tells an object's type by its `constructor`, so one that has such a key must be a Map. */
+function asMaps(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(asMaps);
+  if (typeof value !== "object" || value === null) return value;
+  return new Map(Object.entries(value).map(([key, inner]) => [key, asMaps(inner)]));
+}
+
+function execute(source: string, scope: Scope): unknown {
+  const program = compile(source);
+  const run = (values: Scope): unknown => {
+    if (!SEVERAL_LOOPS.test(source)) return program(values);
+    // `vm` is here for its timeout alone: all that it runs is this one call.
+    return CALL.runInContext(Object.assign(watched, { call: (): unknown => program(values) }), { timeout: LONGEST_MS });
+  };
+  try {
+    return run(scope);
+  } catch (error) {
+    if (!messageOf(error).startsWith("Unsupported type")) throw error;
+    return run(Object.fromEntries(asMaps(scope) as Map<string, unknown>));
+  }
+}
+
 function evaluate(source: string, scope: Scope): unknown {
   try {
-    return JSON.parse(JSON.stringify(compile(source)(scope) ?? null, asJson));
+    return JSON.parse(JSON.stringify(execute(source, scope) ?? null, asJson));
   } catch (error) {
     throw new SpokesError("invalid", explain(source, error));
   }
@@ -89,10 +118,6 @@ export function render(template: unknown, scope: Scope): unknown {
   const sole = soleExpression(template);
   if (sole !== undefined) return evaluate(sole, scope);
   return template.replace(EMBEDDED, (_, source: string) => asText(evaluate(source, scope)));
-}
-
-export function asText(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
 }
 
 /** A condition is an expression, with or without the braces. */

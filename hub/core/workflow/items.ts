@@ -10,8 +10,8 @@ import { dependencyOrder } from "./graph.ts";
 export interface ItemGraph {
   order: number[];
   dependencies: number[][];
-  /** The earlier items that share a lock with it. It waits for them, and builds on those that succeed. */
-  ahead: number[][];
+  /** For each of its locks, the item that has it just before. */
+  ahead: Map<string, number>[];
 }
 
 const links = z.object({
@@ -60,14 +60,13 @@ function buildGraph(items: unknown[]): ItemGraph {
   const { order, cycle } = dependencyOrder(items.keys(), (index) => dependencies[index]!);
   if (cycle)
     refuse(`The items depend on each other in a cycle: ${cycle.map((index) => linked[index]?.id).join(" -> ")}.`);
-  const holders = new Map<string, number[]>();
-  const ahead: number[][] = [];
+  const holders = new Map<string, number>();
+  const ahead = items.map(() => new Map<string, number>());
   for (const index of order) {
-    const locks = linked[index]?.locks ?? [];
-    ahead[index] = [...new Set(locks.flatMap((lock) => holders.get(lock) ?? []))].filter(
-      (other) => !dependencies[index]!.includes(other),
-    );
-    for (const lock of locks) holders.set(lock, [...(holders.get(lock) ?? []), index]);
+    for (const lock of new Set(linked[index]?.locks)) {
+      if (holders.has(lock)) ahead[index]!.set(lock, holders.get(lock)!);
+      holders.set(lock, index);
+    }
   }
   return { order, dependencies, ahead };
 }

@@ -1,14 +1,15 @@
 // One lane of a step: its task or child run, repeated if the step says so, and the verdict on it.
 import type { z } from "zod";
-import { plural } from "../../../common/text.ts";
+import { asText, plural } from "../../../common/text.ts";
 import { SpokesError } from "../../../protocol/errors.ts";
 import { describeProblem, jsonObject, jsonValue, taskOptions } from "../../../protocol/values.ts";
-import { isOpen, type LaneResult, type Run, type Unit } from "../records.ts";
+import { sha256 } from "../digest.ts";
+import { isOpen, rootIdOf, type LaneResult, type Run, type Unit } from "../records.ts";
 import type { State } from "../state.ts";
 import { createTask, outputOf } from "../tasks.ts";
 import { checkSize } from "../units.ts";
 import { repeatLimit, TASK_OPTIONS, type Step } from "./definition.ts";
-import { asText, holds, render, type Scope } from "./expressions.ts";
+import { holds, render, type Scope } from "./expressions.ts";
 import { itemTitle } from "./items.ts";
 import { createRun } from "./start.ts";
 import { pinnedFor } from "./tree.ts";
@@ -22,6 +23,7 @@ export interface Lane {
   units: Unit[];
   /** The last unit that a retry has replaced. */
   replaced?: Unit;
+  builtOn?: number[];
   scope: () => Scope;
 }
 
@@ -109,21 +111,38 @@ function checkExpectations({ expect }: Step, result: LaneResult, scope: Scope): 
   return checked;
 }
 
-function startUnit(state: State, { run, stepName, step, index, units }: Lane, scope: Scope): null {
-  const origin = { step: stepName, lane: index, iteration: units.length, generation: run.generation };
+function startUnit(state: State, lane: Lane, scope: Scope): LaneResult | null {
+  const { run, stepName, step, index, units, builtOn } = lane;
   const set = TASK_OPTIONS.map((option) => [option, render(step[option], scope) ?? undefined]);
   const options = parse("options", taskOptions, Object.fromEntries(set));
   options.priority ??= run.priority;
   const input = render(step.with, scope);
-  if (step.call !== undefined)
-    createTask(state, step.call, parse("with", jsonValue, input), options, { parent: run, origin });
+  const key = step.shared ? sharingKey(state, lane, input) : undefined;
+  const twin = key === undefined ? undefined : state.unitsByKey.get(key);
+  if (twin && !isOpen(twin)) return conclude({ ...lane, units: [twin] }, resultOf(twin, 1), 1) ?? null;
+  const origin = {
+    step: stepName,
+    lane: index,
+    iteration: units.length,
+    generation: run.generation,
+    built_on: builtOn,
+  };
+  const from = { parent: run, origin, key };
+  if (twin) state.sharers.set(twin, (state.sharers.get(twin) ?? new Set()).add(run));
+  else if (step.call !== undefined) createTask(state, step.call, parse("with", jsonValue, input), options, from);
   else {
     const isItem = step.for_each !== undefined;
     const title = isItem ? itemTitle(scope.item, index) : run.title;
     const order = { workflow: step.workflow!, pinned: pinnedFor(state, run), input: parse("with", jsonObject, input) };
-    createRun(state, { ...order, title, priority: options.priority, isItem }, { parent: run, origin });
+    createRun(state, { ...order, title, priority: options.priority, isItem }, from);
   }
   return null;
+}
+
+/** Every retry raises the top run's generation, so what one has replaced is never shared. */
+function sharingKey(state: State, { run, step }: Lane, input: unknown): string {
+  const root = state.unit(rootIdOf(run));
+  return `${root.id}/${root.generation}/${sha256(JSON.stringify([step.call, step.workflow, input]))}`;
 }
 
 function parse<Value>(what: string, schema: z.ZodType<Value>, value: unknown): Value {

@@ -4,7 +4,7 @@ import type { State } from "../state.ts";
 import { dependantsOf } from "./graph.ts";
 import { cancel } from "./runs.ts";
 import { announce } from "./start.ts";
-import { builtOn, laneGraph } from "./steps.ts";
+import { laneGraph } from "./steps.ts";
 import { stepOrder, unitsByLane, workflowOf } from "./tree.ts";
 
 /** `redo`: the unit's work will change, so the lanes that build on it start again. `rejudge`: only its verdict has. */
@@ -27,7 +27,12 @@ export function reopenAbove(state: State, unit: Unit, consequence: Consequence):
 export function reopenLanes(state: State, run: Run, name: string, indexes: number[], consequence: Consequence): void {
   const progress = run.steps[name]!;
   const units = unitsByLane(state, run, name);
-  const dependants = dependantsOf(indexes, laneGraph(progress).order, (index) => builtOn(progress, index));
+  const { order, dependencies } = laneGraph(progress);
+  const dependants = dependantsOf(
+    indexes,
+    order,
+    (index) => units[index]?.[0]?.origin?.built_on ?? dependencies[index]!,
+  );
   for (const index of consequence === "redo" ? dependants : []) {
     for (const unit of units[index] ?? []) supersede(state, unit);
     delete progress.resume_at?.[index];

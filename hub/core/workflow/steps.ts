@@ -10,16 +10,21 @@ import { advanceLane } from "./lanes.ts";
 import { describeLane, runScope, wentWrong } from "./outcome.ts";
 import { replacedByLane, unitsByLane } from "./tree.ts";
 
-const ONE_LANE: ItemGraph = { order: [0], dependencies: [[]], ahead: [[]] };
+const ONE_LANE: ItemGraph = { order: [0], dependencies: [[]], ahead: [new Map()] };
 
 export function laneGraph({ items }: StepProgress): ItemGraph {
   return items ? itemGraph(items) : ONE_LANE;
 }
 
-/** The lanes whose work this one starts from. */
-export function builtOn(progress: StepProgress, index: number): number[] {
+/** The lanes whose work this one would start from: those that it depends on, and the last success under each of its locks. */
+function foundationsOf(progress: StepProgress, index: number): number[] {
   const { dependencies, ahead } = laneGraph(progress);
-  return [...dependencies[index]!, ...ahead[index]!.filter((other) => progress.lanes[other]?.status === "succeeded")];
+  const lastSuccess = ([lock, nearest]: [string, number]): number[] => {
+    let other: number | undefined = nearest;
+    while (other !== undefined && progress.lanes[other]?.status !== "succeeded") other = ahead[other]!.get(lock);
+    return other === undefined ? [] : [other];
+  };
+  return [...new Set([...dependencies[index]!, ...[...ahead[index]!].flatMap(lastSuccess)])].sort((a, b) => a - b);
 }
 
 /** Does whatever the step is ready for. Calling it again with nothing new changes nothing. */
@@ -41,20 +46,18 @@ export function advanceStep(state: State, run: Run, workflow: Workflow, name: st
   const isOpen = (index: number): boolean => !lanes[index];
   for (const index of order) {
     const needed = dependencies[index]!;
-    // The nearest item ahead is the likeliest to be open.
-    if (lanes[index] || needed.some(isOpen) || (!units[index] && ahead[index]!.findLast(isOpen) !== undefined))
-      continue;
+    if (lanes[index] || needed.some(isOpen) || (!units[index] && [...ahead[index]!.values()].some(isOpen))) continue;
     const obstacle = needed.find((other) => wentWrong(lanes[other]!.status));
     if (obstacle !== undefined && run.status !== "cancelled") {
       const reasons = [`Not started, since it depends on "${titleOf(obstacle)}".`];
       lanes[index] = { status: "blocked", output: null, reasons, iterations: 0 };
       continue;
     }
-    const laneScope = (): Scope => {
-      if (!items) return scope();
-      const above = builtOn(progress, index).map((other) => describeLane(progress, other));
-      return { ...scope(), item: items[index], index, dependencies: above };
-    };
+    const builtOn = items && (units[index]?.[0]?.origin?.built_on ?? foundationsOf(progress, index));
+    const laneScope = (): Scope =>
+      builtOn
+        ? { ...scope(), item: items[index], index, dependencies: builtOn.map((other) => describeLane(progress, other)) }
+        : scope();
     const result = advanceLane(state, {
       run,
       stepName: name,
@@ -62,6 +65,7 @@ export function advanceStep(state: State, run: Run, workflow: Workflow, name: st
       index,
       units: units[index] ?? [],
       replaced: replaced[index],
+      builtOn,
       scope: laneScope,
     });
     const held = needed.find((other) => lanes[other]!.status === "held");

@@ -17,6 +17,7 @@ export interface Trial extends Pick<RunTestsInput, "bases" | "accepted" | "confl
   commit: string;
   /** Also find out whether the new tests fail on the first base. */
   wantsProof: boolean;
+  mustChange?: boolean;
   /** They fail on the base too. The bench takes them as known, and they are held instead. */
   oldFailures?: string[];
 }
@@ -68,6 +69,8 @@ export async function gate(bench: Bench, trial: Trial): Promise<RunTestsOutput> 
     feedback: verdict === "passed" ? "" : feedbackFor(summary, outcome),
   });
 
+  if (trial.mustChange && facts.diff?.files === 0)
+    return conclude("failed", "Taken together, the work changes nothing.");
   const marked = await filesWithMarkers(bench, trial);
   if (marked.length > 0) return conclude("failed", `Conflict markers are left in ${listSome(marked)}.`);
   if (outcome.cannotStart && !(await isSelfInflicted(bench, trial)))
