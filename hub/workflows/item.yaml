@@ -73,7 +73,7 @@ output:
   gate: ${{ steps.rounds.output.tested.gate }}
   results: ${{ steps.rounds.output.tested.results }}
   holds: ${{ union(input.after.map(each, each.holds) + [steps.rounds.output.tested.holds]) }}
-  notes: ${{ steps.rounds.output.notes }}
+  notes: ${{ steps.rounds.output.?notes.orValue(input.earlier.?notes.orValue([])) }}
   has_open_note: ${{ steps.rounds.output.has_open_note }}
   correction: ${{ steps.rounds.output.?correction.or(input.earlier.?correction) }}
   base: "${{ {'commit': steps.start.output.commit, 'results': steps.start.output.?results} }}"
