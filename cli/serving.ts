@@ -17,7 +17,11 @@ export function logDestination(command: Command): DestinationStream {
 }
 
 function nextSignal(): Promise<unknown> {
-  return Promise.race(["SIGINT", "SIGTERM", "SIGHUP"].map((name) => once(process, name)));
+  // Node undoes what `nohup` arranges, so a process that has left its terminal ignores the hang-up itself.
+  if (!process.stderr.isTTY) process.on("SIGHUP", () => {});
+  return Promise.race(
+    ["SIGINT", "SIGTERM", ...(process.stderr.isTTY ? ["SIGHUP"] : [])].map((name) => once(process, name)),
+  );
 }
 
 /** The first signal lets running tasks finish, and the second interrupts them. */

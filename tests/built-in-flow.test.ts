@@ -163,6 +163,15 @@ test("the tester sees the commit and its own setup, and nothing else that the ag
   expect([run.status, await partsAt(run.commit)]).toEqual(["ready", ["first", "saw-true"]]);
 });
 
+test("the agent's new file is committed from a folder that setup made", async () => {
+  const { run, partsAt } = await runFlow({
+    requirement: 'run fs.writeFileSync("parts/new/mine", "")',
+    setup: "mkdir -p parts/new && touch parts/new/local",
+    test: "test -f parts/new/mine",
+  });
+  expect([run.status, run.output.gate.diff.files, await partsAt(run.commit)]).toEqual(["ready", 1, ["first", "new"]]);
+});
+
 test("the real CodeBuddy plans over ACP", async () => {
   const net = await network();
   const model = await scriptedModel(() => plan(["a", "add a"]));

@@ -93,6 +93,13 @@ describe("a node in mid-task", () => {
     expect([(await node.process).exitCode, (await host.json(["show", id])).output]).toEqual([0, "finished\n"]);
   });
 
+  test("outlives a hang-up when it has no terminal", async () => {
+    const { host, node, go } = await busyNode();
+    node.process.kill("SIGHUP");
+    go();
+    expect((await host.json(["submit", "work"])).status).toBe("succeeded");
+  });
+
   test("interrupts it after two", async () => {
     const { host, node, id, isAlive } = await busyNode("--effect", "costly");
     await node.stop();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { network } from "../../tests/support/network.ts";
 import { commitFiles, git, repository } from "../../tests/support/repository.ts";
-import { scratch } from "../../tests/support/scratch.ts";
+import { scratch, writeFiles } from "../../tests/support/scratch.ts";
 import { LocalRepository } from "./local.ts";
 import { chooseSettings } from "./settings.ts";
 
@@ -76,6 +76,30 @@ test("a long chain is compacted, and an empty node rebuilds its end", async () =
     (await bundleOf(net, repo)).depth,
     (await net.hub.call("edit", { repo, command: "git rev-list --count HEAD" })).printed,
   ]).toEqual([3, "36"]);
+});
+
+test("a commit has what the task did, forced files too, and nothing that git alone would rewrite", async () => {
+  const net = await network();
+  await editor(net);
+  const directory = repository({ "run.bat": "a\r\nb\r\n", ".gitignore": "*.log\n" });
+  writeFiles(directory, { ".gitattributes": "*.bat text eol=crlf\n" });
+  git(directory, "add", ".gitattributes");
+  git(directory, "commit", "--message", "Add attributes");
+  const command = `touch run.bat stray.log kept.log; git add --force kept.log; d=$(printf 'caf\\351'); mkdir $d; touch $d/file`;
+  const repo = await net.send(directory);
+  expect((await net.hub.call("edit", { repo, command })).files).toEqual(["caf\uFFFD/file", "kept.log"]);
+  expect((await net.hub.call("edit", { repo: await net.send(repository()), command: "ls" })).printed).toBe("README.md");
+});
+
+test("a checkout has the line ends that its own attributes ask for", async () => {
+  const net = await network();
+  await editor(net);
+  // An old time keeps git from looking at the file again for reasons of its own.
+  const command = "wc -c < file; touch -d 2020-01-01 file; echo '* text eol=crlf' > .gitattributes";
+  const repo = await net.send(repository({ file: "a\n" }));
+  const first = await net.hub.call("edit", { repo, command });
+  const second = await net.hub.call("edit", { repo: { ...repo, commit: first.commit }, command });
+  expect([first.printed, second.printed]).toEqual(["2", "3"]);
 });
 
 test("no hook, filter or monitor that a task plants is run by the node, and nothing is left for the next task", async () => {

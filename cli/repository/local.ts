@@ -82,7 +82,14 @@ export class LocalRepository {
     const shallow = await this.shallowCommits();
     await this.withHeadAt(repo.commit, (git) =>
       upload(git, remote, { repo, ref: "HEAD", known, shallow, head: head.slice(0, 256) }),
-    );
+    ).catch((error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      const remedy = "A partial clone needs its origin within reach, to fetch the rest; otherwise try `git fsck`.";
+      throw new SpokesError(
+        "invalid",
+        `The history of ${this.root} cannot be read whole. ${remedy}\n${error.stderr.trim()}`,
+      );
+    });
   }
 
   /** A bundle needs a ref, and none of the user's may be made or moved. So a throwaway HEAD is laid over the repository. */

@@ -1,10 +1,9 @@
-// The text of a Markdown task: its bullet, its box, its number and its fields.
+// The text of a Markdown task: its bullet, its box and its fields.
 import { headline } from "../../common/text.ts";
 import type { Entry } from "./entry.ts";
 
-export const BOX = /^(?:\[\s*([xX✓✔√]?)\s*\](?!\()|([☑☒✅])|☐)\uFE0F?\s*/u;
-const STRUCK = /^~~.*~~$/;
-export const NUMBERED = /^(?:(?:task|item|step|任务)\s*#?(\d+)\s*[.:：、)-]?|(\d+)[.:：、)](?!\d))\s*/i;
+export const BOX = /^(?:\[\s*([xX✓✔√-]?)\s*\](?!\()|([☑☒✅])|☐)\uFE0F?\s*/u;
+const CLOSED = /^~~.*~~\s*([(（].*)?$|[✅✔]\uFE0F?$/u;
 const FIELD = /^\s*(?:[-*+]\s+)?\**(id|depends[ _-]on|locks?|依赖)\**\s*[:：]\**\s*(.*)$/i;
 
 export function linesIn(text: string): number {
@@ -21,45 +20,25 @@ export function tidy(source: string): string {
       ? line
       : line
           .replace(/^[\u00a0\u3000 \t]+/, (indent) => indent.replaceAll("\u00a0", " ").replaceAll("\u3000", "  "))
-          .replace(/^(\s*)(?:[•◦▪‣·●–—－]\s*|[-*+][\u00a0\u3000]+|-(?=[[\p{L}]))/u, "$1- ")
-          .replace(/^(\s*)(?:[(（](\d+)[)）]|(\d+)(?:[、．）]|[.)](?=[\p{L}\u00a0\u3000])))\s*/u, "$1$2$3. ")
+          .replace(/^(\s*)(?:[•◦▪‣·●–—－]\s*|[-*+][\u00a0\u3000]+|-(?=\[))|^-(?=\p{L}{2})/u, "$1- ")
+          .replace(/^(\s*)(?:[(（](\d+)[)）]|(\d+)(?:[、．）]|[.)](?=\p{L}{2}|[\u00a0\u3000])))\s*/u, "$1$2$3. ")
           .replace(/^(?=\[[ xX]?\]\s|[☐☑☒])/u, "- "),
   );
 }
 
 export function toEntry(written: string, line: number, number?: string): Entry {
   const [box = "", tick, symbol] = BOX.exec(written) ?? [];
-  const [opening = "", ...detail] = written
+  const [first = "", ...detail] = written
     .slice(box.length)
     .trim()
     .split("\n")
     .map((text) => text.trimEnd());
-  const [numbering = "", spelled, bare] = NUMBERED.exec(opening) ?? [];
-  // The number is left out, so that a task stays the same when one is put in above it.
-  const first = opening.slice(numbering.length) || opening;
-  const entry: Entry = {
-    line,
-    number: number ?? spelled ?? bare,
-    title: headline(first, 200),
-    task: "",
-    dependsOn: [],
-    locks: [],
-    isDone: Boolean(tick || symbol) || STRUCK.test(first),
-  };
+  const isDone = Boolean(tick || symbol) || CLOSED.test(first);
+  const entry: Entry = { line, number, title: headline(first, 200), task: "", dependsOn: [], locks: [], isDone };
   let isCode = false;
   const prose = detail.filter((text) => {
     if (/^\s*(```|~~~)/.test(text)) isCode = !isCode;
-    const [, field, value = ""] = (isCode ? null : FIELD.exec(text)) ?? [];
-    const names = value
-      .split(/[,，、;]/)
-      .map((name) => name.trim().replace(/^[`"#]|[`".]$/g, ""))
-      .filter(Boolean);
-    if (/^id$/i.test(field ?? "") && /^[\w.-]+$/.test(value)) entry.id = value;
-    else if (/^lock/i.test(field ?? "")) entry.locks.push(...names);
-    else if (field && !/^id$/i.test(field))
-      entry.dependsOn.push(...names.filter((name) => !/^(none|nothing|无|-)$/i.test(name)));
-    else return true;
-    return false;
+    return isCode || !takeField(entry, text);
   });
   return {
     ...entry,
@@ -68,4 +47,25 @@ export function toEntry(written: string, line: number, number?: string): Entry {
       .replace(/\n{3,}/g, "\n\n")
       .trim(),
   };
+}
+
+/** Returns whether the line was only for Spokes. A ticket's "ID:", or a sentence about a lock, is for the agent too. */
+function takeField(entry: Entry, line: string): boolean {
+  const [, field, value = ""] = FIELD.exec(line) ?? [];
+  if (!field) return false;
+  const names = value
+    .split(/[,，、;]/)
+    .map((name) => name.trim().replace(/^[`"#]|[`".]$/g, ""))
+    .filter(Boolean);
+  const areWords = names.length > 0 && names.every((name) => !name.includes(" "));
+  if (/^id$/i.test(field)) {
+    if (areWords && names.length === 1) entry.id = names[0];
+    return field === "id" && entry.id !== undefined;
+  }
+  if (/^lock/i.test(field)) {
+    if (areWords) entry.locks.push(...names);
+    return areWords;
+  }
+  entry.dependsOn.push(...names.filter((name) => !/^(none|nothing|无|-)$/i.test(name)));
+  return true;
 }

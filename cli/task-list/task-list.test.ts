@@ -43,6 +43,34 @@ describe("the same two tasks", () => {
   });
 });
 
+test.for([
+  [
+    "- Step 2 of the wizard crashes\n- 404: show a page\n- Task 30s is short",
+    ["Step 2 of the wizard crashes", "404: show a page", "Task 30s is short"],
+  ],
+  ["## Step 2 of the wizard\n## 404: show a page", ["Step 2 of the wizard", "404: show a page"]],
+  [
+    "- A\n  Lock: take the mutex, then read\n  ID: 88213\n  -v prints it",
+    ["A\nLock: take the mutex, then read\nID: 88213\n-v prints it"],
+  ],
+  ["1. A\n  - one\n  - two\n2. B\n- three", ["A\n  - one\n  - two", "B\n- three"]],
+  ["1. A\n\nMore on A.\n\n2. B", ["A\nMore on A.", "B"]],
+  ["- A:\n```\ntrace\n```\n- B", ["A:\n```\ntrace\n```", "B"]],
+  ["- A\n- ~~B~~ (not now)\n- [-] C\n- D ✅", ["A"]],
+])("no word of %j is lost, and no detail is a task", ([text, tasks]) => {
+  expect(tasksOf(text)).toEqual(tasks);
+});
+
+test.for([
+  ["1. A\n2. B\n\nDone when:\n- [ ] tests pass", "Done when:\n\n- [ ] tests pass"],
+  ["Rules:\n- Keep the API\n\nTasks:\n1. A\n2. B", "Rules:\n\n- Keep the API"],
+  ["# T\n## To do\n- A\n- B\n## Out of scope\n- Rewrite it", "## Out of scope\n\n- Rewrite it"],
+  ["# T\n## Background\nOld code.\n## Tasks\n### 1. A\n### 2. B", "## Background\n\nOld code."],
+  ["# T\n### 1. A\n### 2. B\n## Notes\nCareful.", "## Notes\n\nCareful."],
+])("what is plainly no task in %j is told to every agent", ([text, context]) => {
+  expect([tasksOf(text), read(text).context]).toEqual([["A", "B"], context]);
+});
+
 test("indented detail, nested lists and code stay with their task, as written", () => {
   const text =
     "- [ ] Add login\n  With `$(care)`.\n  - [x] a point\n\n  ```sh\n  -v\n  depends on: nothing real\n  ```\n- [ ] Next\n\tby a tab";
@@ -99,6 +127,14 @@ test.for([
     'tasks.md:2: "Ship" depends on "Biuld", which is no task\'s id, number or title. Did you mean "Build"?',
   ],
   ["tasks.md", "- A\n  depends on: B\n- B\n  depends on: A", "cycle: 1 -> 2 -> 1"],
+  ["tasks.md", "## Web\n- [ ] A\n## Data\n- B", "tasks.md:4: this list has no boxes"],
+  ["tasks.md", "## Login\nA form.\n- [ ] It checks\n## Export\nAs CSV.", "--split headings"],
+  ["tasks.md", "- [x] Login\n  - [ ] Rate limit\n- [ ] Cart", 'tasks.md:1: "Login" is ticked, but has open boxes'],
+  [
+    "tasks.md",
+    "# T\nWe should really have the cart take a percentage discount before the\nholidays begin.",
+    "one task a line",
+  ],
   ["tasks.md", "| Task |\n|---|\n| A |", "not read from a table"],
   ["tasks.md", Array.from({ length: 1001 }, (_, n) => `- Task ${n}x`).join("\n"), "the limit is 1000"],
   ["tasks.yaml", "- task: A\n  depend_on: B", 'tasks.yaml:2: [0]: unknown key "depend_on". Did you mean "depends_on"?'],

@@ -1,9 +1,10 @@
-import { mkdir, readdir, rename } from "node:fs/promises";
+import { mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { clip, headline } from "../../common/text.ts";
 import type { GenerateCodeInput, GenerateCodeOutput } from "../../protocol/capabilities.ts";
 import { messageOf, TaskError } from "../../protocol/errors.ts";
 import type { RepoRef } from "../../protocol/values.ts";
+import { entriesIn, within } from "../runtime/git/folders.ts";
 import type { Workspace } from "../runtime/git/workspace.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
 import type { Coder } from "./coder.ts";
@@ -72,7 +73,7 @@ async function rescue(task: TaskContext, { directory }: Workspace, cause: unknow
   const kept = join(task.node.directory, "rescued", task.attemptId);
   const move = async (): Promise<void> => {
     await mkdir(kept, { recursive: true });
-    for (const name of await readdir(directory)) await rename(join(directory, name), join(kept, name));
+    for (const { name, path } of await entriesIn(directory)) await rename(path, within(kept, name));
   };
   const where = await move().then(
     () => `in ${kept}`,

@@ -6,6 +6,8 @@ import { SpokesError } from "../../../protocol/errors.ts";
 
 export interface GitOptions {
   input?: string;
+  /** Of the input and of a list. The default is UTF-8. */
+  encoding?: BufferEncoding;
   /** Exit codes besides 0 that are answers, not failures. */
   accept?: number[];
   /** Stop reading after this many bytes. */
@@ -54,10 +56,10 @@ export class Git {
 
   async call(
     args: string[],
-    { input, accept = [], maxBytes = Infinity }: GitOptions = {},
+    { input = "", encoding = "utf8", accept = [], maxBytes = Infinity }: GitOptions = {},
   ): Promise<{ stdout: Buffer; exitCode: number }> {
     const child = spawn("git", args, { cwd: this.directory, env: this.env, detached: this.isDetached });
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {}).end(input, encoding);
     let bytes = 0;
     child.stdout.on("data", (chunk: Buffer) => (bytes += chunk.length) > maxBytes && child.kill());
     const [stdout, stderr, [exitCode]] = await Promise.all([
@@ -81,7 +83,7 @@ export class Git {
 
   /** For a command given `-z`. */
   async list(args: string[], options?: GitOptions): Promise<string[]> {
-    return (await this.call(args, options)).stdout.toString().split("\0").filter(Boolean);
+    return (await this.call(args, options)).stdout.toString(options?.encoding).split("\0").filter(Boolean);
   }
 
   /** The commit that `revision` names here, if there is one. */

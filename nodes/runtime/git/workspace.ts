@@ -3,20 +3,38 @@ import { join } from "node:path";
 import { emptyFolder, removeGitFolders } from "./folders.ts";
 import type { Git } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
+import { forceAddedPaths, stageWork } from "./staging.ts";
 
-/** Running the tests leaves these behind in repositories that do not ignore them. They are nobody's work. */
-const NEVER_ADDED = ["node_modules/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store"];
+/** Installing and testing leave these behind in repositories that do not ignore them. They are nobody's work. */
+const NEVER_ADDED = [
+  "node_modules/",
+  ".venv/",
+  "/venv/",
+  "*.egg-info/",
+  "__pycache__/",
+  ".pytest_cache/",
+  ".mypy_cache/",
+  ".ruff_cache/",
+  ".DS_Store",
+];
+
+interface Checkout {
+  mirror: Mirror;
+  commit: string;
+}
 
 /**
  * A slot's fixed directory. The node's git works from the mirror, with an index outside the directory,
- * and never reads the `.git` inside it: that one is the task's own, and is thrown away.
+ * and never takes configuration from the `.git` inside it: that one is the task's own, and is thrown away.
  */
 export class Workspace {
   readonly directory: string;
   /** What is checked out; unset while that is in doubt. */
-  current?: { mirror: Mirror; commit: string };
+  current?: Checkout;
   private readonly index: string;
   private readonly excludes: string;
+  /** The commit whose .gitattributes the files were written under. */
+  private writtenAs?: string;
   /** The tree as it was after setup. */
   private preparedTree?: string;
 
@@ -38,10 +56,9 @@ export class Workspace {
 
   /** Leaves exactly the files of the commit, which the mirror must have. */
   async checkout(mirror: Mirror, commit: string): Promise<void> {
-    const isSameRepository = this.current?.mirror === mirror;
+    const before = this.current?.mirror === mirror ? this.writtenAs : undefined;
     this.current = this.preparedTree = undefined;
     const reset = async (): Promise<void> => {
-      await this.exclude([]);
       await removeGitFolders(this.directory);
       await this.git(mirror).run(["clean", "-qffdx"]);
       await this.git(mirror).run(["read-tree", "--reset", "-u", commit]);
@@ -49,79 +66,56 @@ export class Workspace {
     const rebuild = async (): Promise<void> => {
       await emptyFolder(this.directory);
       for (const path of [this.index, `${this.index}.lock`]) await rm(path, { force: true });
+      await writeFile(this.excludes, `${NEVER_ADDED.join("\n")}\n`);
       await reset();
     };
-    await (isSameRepository ? reset().catch(rebuild) : rebuild());
-    await this.lendGit(mirror, commit);
+    // A reset leaves unchanged files alone, though other attributes would give them other line ends.
+    const canReset =
+      before && !(await mirror.changedFiles(before, commit)).some((path) => path.endsWith(".gitattributes"));
+    await (canReset ? reset().catch(rebuild) : rebuild());
+    this.writtenAs = commit;
+    await this.lendGit({ mirror, commit });
   }
 
   /** Every path that differs from the commit, ignored ones too. A new folder is one path, ending in a slash. */
   async strayPaths(): Promise<string[]> {
-    const { mirror, commit } = this.checkedOut();
-    const paths = await this.withoutTaskGit((git) =>
-      git.list(["ls-files", "-z", "--others", "--modified", "--directory"]),
-    );
-    await this.lendGit(mirror, commit);
+    const checkout = this.checkedOut();
+    const paths = await (await this.takeGitBack()).list(["ls-files", "-z", "--others", "--modified", "--directory"]);
+    await this.lendGit(checkout);
     return paths;
   }
 
-  /** What setup has added or changed up to now stays out of the next commit. */
+  /** What setup has added or changed up to now stays out of the next commit, unless the task changes it again. */
   async markPrepared(): Promise<void> {
-    const { mirror, commit } = this.checkedOut();
-    await this.withoutTaskGit(async (git) => {
-      await this.exclude([]);
-      const added = await git.list([
-        "ls-files",
-        "-z",
-        "--others",
-        "--exclude-standard",
-        "--directory",
-        "--no-empty-directory",
-      ]);
-      await this.exclude(added);
-      await git.run(["add", "--update"]);
-      this.preparedTree = await git.run(["write-tree"]);
-      await git.run(["read-tree", "--reset", commit]);
-    });
-    await this.lendGit(mirror, commit);
+    const checkout = this.checkedOut();
+    const git = await this.takeGitBack();
+    await git.run(["add", "--all"]);
+    this.preparedTree = await git.run(["write-tree"]);
+    await git.run(["read-tree", "--reset", checkout.commit]);
+    await this.lendGit(checkout);
   }
 
   /** Commits what has changed and hands it to the hub. With no change, it returns the commit that is checked out. */
   async commit(message: string): Promise<{ commit: string; tree: string; files: string[] }> {
     const { mirror, commit: parent } = this.checkedOut();
-    const tree = await this.withoutTaskGit(async (git) => {
-      await git.run(["add", "--all"]);
-      await this.undoSetup(git, mirror, parent);
-      return git.run(["write-tree"]);
-    });
+    const forced = await forceAddedPaths(this.git(mirror));
+    const tree = await stageWork(await this.takeGitBack(), parent, forced, this.preparedTree);
     const files = await mirror.changedFiles(parent, tree);
     const commit = files.length > 0 ? await mirror.commit(tree, [parent], message) : parent;
-    await this.lendGit(mirror, commit);
+    await this.lendGit({ mirror, commit });
     return { commit, tree, files };
   }
 
-  private async undoSetup(git: Git, mirror: Mirror, parent: string): Promise<void> {
-    if (!this.preparedTree) return;
-    const bySetup = await mirror.changedFiles(parent, this.preparedTree);
-    if (bySetup.length === 0) return;
-    const sinceSetup = new Set(await git.list(["diff-index", "-z", "--cached", "--name-only", this.preparedTree]));
-    const input = bySetup.filter((path) => !sinceSetup.has(path)).join("\0");
-    if (input)
-      await git.run(["restore", "--staged", `--source=${parent}`, "--pathspec-from-file=-", "--pathspec-file-nul"], {
-        input,
-      });
-  }
-
-  checkedOut(): { mirror: Mirror; commit: string } {
+  checkedOut(): Checkout {
     if (!this.current) throw new Error("Nothing is checked out in this workspace.");
     return this.current;
   }
 
-  private async withoutTaskGit<Value>(work: (git: Git) => Promise<Value>): Promise<Value> {
+  private async takeGitBack(): Promise<Git> {
     const { mirror } = this.checkedOut();
     this.current = undefined;
     await removeGitFolders(this.directory);
-    return work(this.git(mirror));
+    return this.git(mirror);
   }
 
   private git(mirror: Mirror): Git {
@@ -129,13 +123,8 @@ export class Workspace {
     return mirror.git.with({ GIT_WORK_TREE: this.directory, GIT_INDEX_FILE: this.index, ...config }, this.directory);
   }
 
-  private async exclude(paths: string[]): Promise<void> {
-    const patterns = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`);
-    await writeFile(this.excludes, [...NEVER_ADDED, ...patterns, ""].join("\n"));
-  }
-
   /** Gives the task a repository in which `git status`, `git diff` and `git log` work. */
-  private async lendGit(mirror: Mirror, commit: string): Promise<void> {
+  private async lendGit({ mirror, commit }: Checkout): Promise<void> {
     const own = (...path: string[]): string => join(this.directory, ".git", ...path);
     await Promise.all(["objects/info", "refs", "info"].map((path) => mkdir(own(path), { recursive: true })));
     const format = commit.length === 64 ? "1\n[extensions]\n\tobjectformat = sha256" : "0";

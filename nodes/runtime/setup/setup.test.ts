@@ -5,7 +5,9 @@ import { expect, test } from "vitest";
 import { network } from "../../../tests/support/network.ts";
 import { commitFiles, repository } from "../../../tests/support/repository.ts";
 import { scratch } from "../../../tests/support/scratch.ts";
-import { splitSetup } from "./install.ts";
+import { Git } from "../git/git.ts";
+import { Snapshot } from "../git/snapshot.ts";
+import { installKey, splitSetup } from "./install.ts";
 import { runSetup } from "./setup.ts";
 
 test.for([
@@ -26,6 +28,28 @@ test.for([
   ["make deps && npm ci", "", "make deps && npm ci"],
 ])("of %j, %j is reused", ([command, install, rest]) => {
   expect(splitSetup(command)).toEqual({ install, rest });
+});
+
+const PIP = "python3 -m venv .venv && .venv/bin/pip install -r deps/all.txt";
+const keyOf = async (install, files) => installKey(install, await Snapshot.of(new Git(repository(files)), "HEAD"));
+
+test.for([
+  [PIP, { "deps/all.txt": "libs/shared" }],
+  [PIP, { "deps/all.txt": "-r more.txt", "deps/more.txt": "." }],
+  ["uv sync", { "pyproject.toml": 'shared = { path = "libs/shared" }' }],
+  ["pnpm install", { "package.json": '{"dependencies": {"shared": "file:libs/shared"}}' }],
+])("%s is not reused where it copies the repository's source: %j", async ([install, files]) => {
+  expect(await keyOf(install, files)).toBeUndefined();
+});
+
+test("an included list of requirements counts as a lock file", async () => {
+  const list = "-r more.txt\n-e libs/shared\nx @ https://example.com/x.whl # a/b";
+  const [one, same, two] = await Promise.all(
+    [1, 1, 2].map((version, n) =>
+      keyOf(PIP, { "deps/all.txt": list, "deps/more.txt": `a==${version}`, source: `${n}` }),
+    ),
+  );
+  expect([one, one === two]).toEqual([expect.stringContaining(same), false]);
 });
 
 function tarball(version) {
