@@ -102,6 +102,14 @@ test("a checkout has the line ends that its own attributes ask for", async () =>
   expect([first.printed, second.printed]).toEqual(["2", "3"]);
 });
 
+test("a read-only folder keeps nothing for the next task", async () => {
+  const net = await network();
+  await editor(net);
+  const repo = await net.send(repository());
+  await net.hub.call("edit", { repo, command: "mkdir locked; touch locked/file; chmod 555 locked" });
+  expect(await net.hub.call("edit", { repo, command: "ls" })).toMatchObject({ printed: "README.md", files: [] });
+});
+
 test("no hook, filter or monitor that a task plants is run by the node, and nothing is left for the next task", async () => {
   const net = await network();
   await editor(net);

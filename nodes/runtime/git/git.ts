@@ -10,6 +10,8 @@ export interface GitOptions {
   encoding?: BufferEncoding;
   /** Exit codes besides 0 that are answers, not failures. */
   accept?: number[];
+  /** A warning is a failure too. */
+  isStrict?: boolean;
   /** Stop reading after this many bytes. */
   maxBytes?: number;
 }
@@ -56,7 +58,7 @@ export class Git {
 
   async call(
     args: string[],
-    { input = "", encoding = "utf8", accept = [], maxBytes = Infinity }: GitOptions = {},
+    { input = "", encoding = "utf8", accept = [], isStrict, maxBytes = Infinity }: GitOptions = {},
   ): Promise<{ stdout: Buffer; exitCode: number }> {
     const child = spawn("git", args, { cwd: this.directory, env: this.env, detached: this.isDetached });
     child.stdin.on("error", () => {}).end(input, encoding);
@@ -72,7 +74,8 @@ export class Git {
         `Cannot run git in ${this.directory} (${error.message}). Install git, and check the folder.`,
       );
     });
-    if (exitCode !== 0 && !accept.includes(exitCode) && bytes <= maxBytes) throw new GitError(args, stderr);
+    const hasFailed = exitCode !== 0 && !accept.includes(exitCode) && bytes <= maxBytes;
+    if (hasFailed || (isStrict && stderr !== "")) throw new GitError(args, stderr);
     return { stdout, exitCode };
   }
 

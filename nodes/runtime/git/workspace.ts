@@ -58,10 +58,10 @@ export class Workspace {
   async checkout(mirror: Mirror, commit: string): Promise<void> {
     const before = this.current?.mirror === mirror ? this.writtenAs : undefined;
     this.current = this.preparedTree = undefined;
-    const reset = async (): Promise<void> => {
+    const reset = async (isStrict = false): Promise<void> => {
       await removeGitFolders(this.directory);
       await this.git(mirror).run(["clean", "-qffdx"]);
-      await this.git(mirror).run(["read-tree", "--reset", "-u", commit]);
+      await this.git(mirror).run(["read-tree", "--reset", "-u", commit], { isStrict });
     };
     const rebuild = async (): Promise<void> => {
       await emptyFolder(this.directory);
@@ -72,7 +72,8 @@ export class Workspace {
     // A reset leaves unchanged files alone, though other attributes would give them other line ends.
     const canReset =
       before && !(await mirror.changedFiles(before, commit)).some((path) => path.endsWith(".gitattributes"));
-    await (canReset ? reset().catch(rebuild) : rebuild());
+    // Git only warns of a file that it cannot remove, as from a folder that a task has made read-only.
+    await (canReset ? reset(true).catch(rebuild) : rebuild());
     this.writtenAs = commit;
     await this.lendGit({ mirror, commit });
   }
