@@ -83,7 +83,7 @@ export const runTestsInput = suite.extend({
 export type RunTestsInput = z.infer<typeof runTestsInput>;
 
 /** What a person wants to know of a tested commit, besides the verdict. */
-export const gateFacts = z.object({
+const gateFacts = z.object({
   node: z.string(),
   judged_by: z.enum(["report", "exit_code"]),
   diff: z.object({ files: z.number(), insertions: z.number(), deletions: z.number() }).nullable(),

@@ -79,6 +79,8 @@ test("hub, coder, tester and user share no files, and the user's tree, index and
   const task = await user.json(["submit", "generate_code", "--input", input]);
   const { stdout: branch } = await user.spokes(["fetch", task.id]);
   expect(git(cwd, "ls-tree", "--name-only", `${String(branch)}:parts`)).toBe("first\nsecond\nthird");
+  const tested = await user.json(["submit", "run_tests", "--input", JSON.stringify({ repo: cwd, test: "npm test" })]);
+  expect(tested.output).toMatchObject({ verdict: "passed", commit: git(cwd, "rev-parse", "main") });
 });
 
 test("37 requirements, 6 of which need one fix, take exactly 43 coding calls", async () => {

@@ -45,9 +45,10 @@ export function define(command: Command): void {
           key,
         } = flags;
         const options = { node, labels, priority, max_attempts, timeout_ms, deadline_ms, key };
+        const folder = flags.repo ?? folderIn(capability, input);
         const task = await hub.submit(
           capability,
-          flags.repo === undefined ? input : await withRepo(hub, input, flags.repo),
+          folder === undefined ? input : await withRepo(hub, input, folder),
           options,
         );
         if (flags.detach) detach(command, task);
@@ -62,6 +63,14 @@ async function readInput(command: Command, given: string): Promise<unknown> {
   } catch (error) {
     return command.error(`error: option '--input <json>' is invalid. ${(error as Error).message}`);
   }
+}
+
+/** Of the standard capabilities, `repo` may be given as a folder. */
+function folderIn(capability: string, input: unknown): string | undefined {
+  const repo = (input as { repo?: unknown } | null)?.repo;
+  return typeof repo === "string" && ["generate_code", "review_code", "run_tests"].includes(capability)
+    ? repo
+    : undefined;
 }
 
 async function withRepo(hub: HubClient, input: unknown, directory: string): Promise<object> {

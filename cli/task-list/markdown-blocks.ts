@@ -31,7 +31,7 @@ export function blocksOf(source: string): Block[] {
   );
 }
 
-export function entriesOf(list: Block): ListEntry[] {
+function entriesOf(list: Block): ListEntry[] {
   let { line } = list;
   return (list.token as Tokens.List).items.map((item) => {
     const box = item.task && !BOX.test(item.text) ? `[${item.checked ? "x" : " "}] ` : "";

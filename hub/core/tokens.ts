@@ -4,7 +4,7 @@ import { sha256 } from "./digest.ts";
 import type { Principal, TokenRecord } from "./records.ts";
 import type { Caller, State } from "./state.ts";
 
-export const OWNER: Principal = { name: "owner", role: "owner" };
+const OWNER: Principal = { name: "owner", role: "owner" };
 
 function recordId(token: string): string {
   return `token:${sha256(token)}`;
@@ -20,7 +20,7 @@ export function authenticate(state: State, token: string, now: number): Principa
 }
 
 /** A token names its namespace, so that a door knows where to look it up. */
-export function issueToken(state: State, principal: Principal, expiresAt?: number): string {
+function issueToken(state: State, principal: Principal, expiresAt?: number): string {
   const token = `spk_${state.settings.namespace}_${state.settings.newSecret()}`;
   const record: TokenRecord = {
     kind: "token",

@@ -64,7 +64,7 @@ function taskStatus(state: State, task: Task): view.TaskStatus {
   return task.status === "in_doubt" || waitingOf(state, task) ? "waiting" : task.status;
 }
 
-export function viewTask(state: State, task: Task): view.TaskView {
+function viewTask(state: State, task: Task): view.TaskView {
   const waiting = isOpen(task) ? waitingIn(state, task) : [];
   const status = taskStatus(state, task);
   return {
@@ -193,7 +193,7 @@ function listTasks(state: State, unit: Unit, path: string[], superseded: boolean
   });
 }
 
-export function viewRun(state: State, run: Run): view.RunView {
+function viewRun(state: State, run: Run): view.RunView {
   const item = viewItem(state, run);
   const waiting = waitingIn(state, run);
   const madeIn = run.output?.repo_id;

@@ -5,7 +5,7 @@ import { accountFailure } from "../acp/account.ts";
 import { UNKNOWN_AGENT } from "../acp/launch.ts";
 import { DEFAULT_TIMEOUT_MS, type TurnLimits } from "../acp/limits.ts";
 import { ANSWER_CHARS } from "../acp/transcript.ts";
-import { timedOut, UNATTENDED } from "../runtime/command.ts";
+import { classOfExit, timedOut, UNATTENDED } from "../runtime/command.ts";
 import type { Workspace } from "../runtime/git/workspace.ts";
 import { OutputLog } from "../runtime/output-log.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
@@ -13,8 +13,6 @@ import { troubleInLastWords } from "./last-words.ts";
 
 /** Longer than for ACP, since many such commands print nothing until they are done. */
 const DEFAULT_IDLE_MS = 30 * 60_000;
-/** EX_TEMPFAIL of sysexits.h. */
-const TRY_AGAIN = 75;
 
 export async function commandTurn(
   task: TaskContext,
@@ -48,6 +46,6 @@ export async function commandTurn(
   if (blame) throw accountFailure(blame.trouble, UNKNOWN_AGENT, blame.said);
   throw new TaskError(
     `The agent's command exited with code ${exitCode}. Check that it works on ${task.node.nodeId}.\n${excerpt}`.trim(),
-    { code: "agent_exit", class: exitCode === TRY_AGAIN ? "transient" : "unknown" },
+    { code: "agent_exit", class: classOfExit(exitCode) },
   );
 }

@@ -3,10 +3,8 @@ import { TaskError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Effect } from "../../protocol/values.ts";
 import type { Capabilities } from "../runtime/capability.ts";
+import { classOfExit } from "../runtime/command.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
-
-/** `EX_TEMPFAIL` of sysexits.h: nothing was done, so try again. */
-const TRY_AGAIN = 75;
 
 export interface ExecOptions {
   capability: string;
@@ -38,7 +36,7 @@ export function execCapabilities({ capability, command, directory, effect, descr
     });
     if (exitCode === 0) return readOutput(printed);
     const message = `The command exited with code ${exitCode}. ${excerpt}`.trim();
-    throw new TaskError(message, { code: "exit_code", class: exitCode === TRY_AGAIN ? "transient" : "unknown" });
+    throw new TaskError(message, { code: "exit_code", class: classOfExit(exitCode) });
   };
   // The command line stays off the hub: it may hold a secret.
   return { [capability]: { description: description ?? "Runs a command on its node.", effect, handler } };

@@ -1,6 +1,6 @@
 import { finished } from "node:stream/promises";
 import type { Writable } from "node:stream";
-import { TaskError } from "../../protocol/errors.ts";
+import { TaskError, type ErrorClass } from "../../protocol/errors.ts";
 import type { Launch, Launcher } from "./launcher.ts";
 import { OutputLog } from "./output-log.ts";
 
@@ -74,4 +74,9 @@ export async function runCommand(
 
 export function timedOut(what: string, ms: number): TaskError {
   return new TaskError(`${what} for ${ms / 1000} s, and was stopped.`, { code: "timeout", class: "interrupted" });
+}
+
+/** 75 is `EX_TEMPFAIL` of sysexits.h, by which a command asks to be tried again. */
+export function classOfExit(exitCode: number): ErrorClass {
+  return exitCode === 75 ? "transient" : "unknown";
 }

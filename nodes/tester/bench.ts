@@ -43,7 +43,7 @@ export class Bench {
     this.task.progress(`running ${purpose}`);
     await this.workspace.checkout(this.mirror, commit);
     const seen = await observe(this.suite, this.workspace, this.task, this.timeoutMs);
-    const outcome = readOutcome(seen, this.suite.known_failures);
+    const outcome = readOutcome(seen, this.suite);
     if (!outcome.cannotStart && seen.timedOutAfterMs === undefined) await this.keep(commit, seen);
     return outcome;
   }
@@ -55,13 +55,13 @@ export class Bench {
       () => false,
     );
     const saved = isFresh ? await readSmallFile<Saved>(path).catch(() => null) : null;
-    return saved ? readOutcome(saved, this.suite.known_failures) : undefined;
+    return saved ? readOutcome(saved, this.suite) : undefined;
   }
 
   /** Another tester's results serve if they are for the same commands on the same platform. */
   async baseline({ commit, results }: TestedCommit): Promise<Outcome> {
     const shared = results ? (JSON.parse(await this.task.blobs.getText(results)) as Saved) : undefined;
-    if (shared?.key === this.keyOf(commit)) return readOutcome(shared, this.suite.known_failures);
+    if (shared?.key === this.keyOf(commit)) return readOutcome(shared, this.suite);
     return (await this.recall(commit)) ?? this.run(commit, "the base");
   }
 

@@ -1,4 +1,5 @@
 // What one run of the suite means, taken alone.
+import type { Suite } from "../../protocol/capabilities.ts";
 import type { TestCounts } from "../../protocol/views.ts";
 import type { Observation } from "./observe.ts";
 import type { TestCase } from "./results/suite.ts";
@@ -7,7 +8,11 @@ import type { TestCase } from "./results/suite.ts";
 const NOT_STARTED = [126, 127];
 /** The same, as it shows through make, npm, python or cargo. */
 const MISSING_TOOL =
-  /\] Error 12[67]$|: (command )?not found$|python[\d.]*: No module named \S+$|No module named 'pytest'$|Missing script:|No rule to make target|rustup could not choose|could not determine executable/m;
+  /\] Error 12[67]$|: command not found$|: \d+: \S+: not found$|python[\d.]*: No module named \S+$|No module named 'pytest'$|Missing script:|No rule to make target|rustup could not choose|could not determine executable/m;
+
+/** A shell's words for a missing file of the repository, outside the folders that setup fills. */
+const MISSING_OWN_PROGRAM =
+  /\d+: (?!\/|\S*(?:node_modules|venv|vendor)\/)(\S*\/\S+): (?:not found|No such file or directory)$/m;
 
 export interface Outcome {
   seen: Observation;
@@ -40,15 +45,21 @@ function matcherFor(names: string[]): (id: string) => boolean {
   };
 }
 
-export function readOutcome(seen: Observation, known: string[]): Outcome {
+export function readOutcome(
+  seen: Observation,
+  { test, known_failures }: Pick<Suite, "test" | "known_failures">,
+): Outcome {
   const { exitCode, tests, problems, excerpt, setupFailed = false, timedOutAfterMs } = seen;
-  const isKnown = matcherFor(known);
+  const isKnown = matcherFor(known_failures);
   const failed = tests.filter(({ status }) => status === "failed");
   const failures = failed.filter(({ id }) => !isKnown(id));
   const knownFailures = failed.filter(({ id }) => isKnown(id)).map(({ id }) => id);
   const wasStarted = !NOT_STARTED.includes(exitCode);
   const isExitExplained = exitCode === 0 || (knownFailures.length > 0 && problems.length === 0 && wasStarted);
-  const lacksTool = exitCode !== 0 && tests.length === 0 && (!wasStarted || MISSING_TOOL.test(excerpt));
+  // A test may well call a program that the agent is yet to write.
+  const ownProgram = MISSING_OWN_PROGRAM.exec(excerpt)?.[1];
+  const isUnwritten = ownProgram !== undefined && !test.trim().startsWith(ownProgram);
+  const lacksTool = exitCode !== 0 && tests.length === 0 && !isUnwritten && (!wasStarted || MISSING_TOOL.test(excerpt));
   const hasFailed = setupFailed || failures.length > 0 || !isExitExplained || timedOutAfterMs !== undefined;
   return { seen, failures, knownFailures, hasFailed, cannotStart: setupFailed || lacksTool };
 }

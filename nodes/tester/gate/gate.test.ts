@@ -156,6 +156,14 @@ describe("tests that cannot start", () => {
     }
   });
 
+  test("are not those that call a program which is yet to be written, or that say 'not found' themselves", async () => {
+    const { base, run } = await tester({ "check.sh": "./greet.sh\n" }, {});
+    const verdicts = [];
+    for (const test of ["sh check.sh", "echo 'greeting: not found'; exit 1", "./absent.sh"])
+      verdicts.push((await run(base, { test })).verdict);
+    expect(verdicts).toEqual(["failed", "failed", "broken"]);
+  });
+
   test("have failed if the change is to blame", async () => {
     const files = { "package.json": "{}", "tool.sh": "true\n" };
     const { judge } = await tester(files, { setup: "node -p 'require(`./package.json`)'", test: "sh tool.sh" });

@@ -14,5 +14,8 @@ test.for([
   ["src/a.test.js > adds", "", false],
 ] as const)("%s, listed as %j, is known: %s", ([id, name, isKnown]) => {
   const seen = { exitCode: 1, runners: ["tap"], tests: [{ id, status: "failed" as const }], problems: [], excerpt: "" };
-  expect(readOutcome(seen, [name])).toMatchObject({ hasFailed: !isKnown, knownFailures: isKnown ? [id] : [] });
+  expect(readOutcome(seen, { test: "test", known_failures: [name] })).toMatchObject({
+    hasFailed: !isKnown,
+    knownFailures: isKnown ? [id] : [],
+  });
 });
