@@ -1,4 +1,4 @@
-// What the helpers for the real agents share.
+// What the scripted set-ups of the real agents share.
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import type { Completion, ToolCall } from "./answer.ts";
