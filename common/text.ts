@@ -39,3 +39,12 @@ export function listSome(names: string[], most = 10): string {
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
+
+/** Nothing, where the text is not JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,6 +1,6 @@
 // The schemas that several messages share.
 import { z } from "zod";
-import { ERROR_CLASSES } from "./errors.ts";
+import { ERROR_CLASSES, SpokesError } from "./errors.ts";
 import { limits } from "./limits.ts";
 
 function nestsWithin(value: unknown, depth: number): boolean {
@@ -126,4 +126,11 @@ export interface StoredBundle extends Bundle {
 export function describeProblem(error: z.ZodError): string {
   const [issue] = error.issues;
   return issue?.path.length ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : (issue?.message ?? "invalid");
+}
+
+/** `what` names the value in the refusal. */
+export function parseOrRefuse<Value>(schema: z.ZodType<Value>, value: unknown, what?: string): Value {
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) throw new SpokesError("invalid", (what ? `${what}: ` : "") + describeProblem(parsed.error));
+  return parsed.data;
 }

@@ -168,3 +168,10 @@ export function endedWell(status: TaskStatus | RunStatus): boolean {
 export function waitingMarks(waiting: Waiting[]): string[] {
   return [...new Set(waiting.map(({ reason, message }) => `${reason} ${message}`))];
 }
+
+/** Whether a node that takes work offers it. */
+export function isServed(nodes: NodeView[], capability: string): boolean {
+  return nodes.some(
+    ({ status, capabilities }) => (status === "idle" || status === "busy") && capabilities.includes(capability),
+  );
+}

@@ -4,10 +4,9 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { execa, type Options, type ResultPromise } from "execa";
+import type { Environment } from "../nodes/runtime/launcher.ts";
 
 export const PROJECT = dirname(createRequire(import.meta.url).resolve("spokes-hub/package.json"));
-
-export type Environment = Record<string, string | undefined>;
 
 export interface Server {
   process: ResultPromise;

@@ -2,7 +2,7 @@ import { Option, type Command } from "commander";
 import type { HubClient } from "../../common/connect.ts";
 import { SpokesError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
-import type { RunView } from "../../protocol/views.ts";
+import { isServed, type RunView } from "../../protocol/views.ts";
 import { startNodeAdvice } from "../describe.ts";
 import { conclude, detach, follow } from "../follow.ts";
 import { another, json, priority, wholeNumber } from "../options.ts";
@@ -126,14 +126,11 @@ async function start(
 /** Someone who queues work and leaves should hear now of a step that would wait all night. */
 async function warnOfMissingNodes(hub: HubClient, { chosen, list }: Submission, run: RunView): Promise<void> {
   if (run.ended_at !== undefined) return;
-  const online = (await hub.nodes()).filter(({ status }) => status === "idle" || status === "busy");
-  const known = new Set([
-    ...online.flatMap((node) => node.capabilities),
-    ...run.waiting.map(({ capability }) => capability),
-  ]);
+  const nodes = await hub.nodes();
+  const told = new Set(run.waiting.map(({ capability }) => capability));
   // A list needs no planner, and the tester that is named for one of its capabilities has both.
-  for (const unneeded of [list && "plan", "integrate_commits"]) known.add(unneeded ?? "");
-  for (const capability of chosen.capabilities.filter((each) => !known.has(each))) {
+  for (const unneeded of [list && "plan", "integrate_commits"]) told.add(unneeded ?? "");
+  for (const capability of chosen.capabilities.filter((each) => !told.has(each) && !isServed(nodes, each))) {
     say(`No online node offers "${capability}", so the run will wait there. ${startNodeAdvice(capability)}.`);
   }
 }

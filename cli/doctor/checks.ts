@@ -9,7 +9,7 @@ import { findInstalledPreset, PRESETS } from "../../nodes/acp/presets.ts";
 import { probeAgent } from "../../nodes/acp/probe.ts";
 import { checkGitCanMerge } from "../../nodes/tester/merging.ts";
 import type { RunTestsOutput } from "../../protocol/capabilities.ts";
-import type { NodeView } from "../../protocol/views.ts";
+import { isServed, type NodeView } from "../../protocol/views.ts";
 import { startNodeAdvice } from "../describe.ts";
 import { sendHead } from "../repository/exchange.ts";
 import { LocalRepository } from "../repository/local.ts";
@@ -26,12 +26,6 @@ export interface Finding {
 const ok = (message: string): Finding => ({ status: "ok", message });
 const warn = (message: string): Finding => ({ status: "warn", message });
 const fail = (message: string): Finding => ({ status: "fail", message });
-
-function isServed(nodes: NodeView[], capability: string): boolean {
-  return nodes.some(
-    ({ status, capabilities }) => (status === "idle" || status === "busy") && capabilities.includes(capability),
-  );
-}
 
 export function checkNodes(nodes: NodeView[]): Finding {
   const missing = NEEDED_FOR_A_RUN.filter((capability) => !isServed(nodes, capability));

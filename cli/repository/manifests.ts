@@ -1,5 +1,6 @@
 // How a repository is tested, as far as its committed manifests say.
 import { z } from "zod";
+import type { Snapshot } from "../../nodes/runtime/git/snapshot.ts";
 import { SpokesError } from "../../protocol/errors.ts";
 
 export interface Detected {
@@ -8,12 +9,6 @@ export interface Detected {
   setup?: string;
   /** The setup is of use only to this test command, not to one that the user gives. */
   setupIsPrivate?: boolean;
-}
-
-/** The top folder of a commit. */
-export interface TopFolder {
-  has(name: string): boolean;
-  read(name: string): Promise<string>;
 }
 
 const entries = z.record(z.string(), z.unknown()).catch({});
@@ -32,11 +27,11 @@ const NODE_LOCKS = [
   ["npm-shrinkwrap.json", "npm ci", "npm test"],
 ] as const;
 
-async function detectNode(top: TopFolder): Promise<Detected | undefined> {
-  if (!top.has("package.json")) return undefined;
+async function detectNode(files: Snapshot): Promise<Detected | undefined> {
+  if (!files.has("package.json")) return undefined;
   let manifest: z.infer<typeof packageJson>;
   try {
-    manifest = packageJson.parse(JSON.parse(await top.read("package.json")));
+    manifest = packageJson.parse(JSON.parse(await files.read("package.json")));
   } catch {
     throw new SpokesError(
       "invalid",
@@ -45,7 +40,7 @@ async function detectNode(top: TopFolder): Promise<Detected | undefined> {
   }
   const { scripts, dependencies, devDependencies, workspaces } = manifest;
   const needsPackages = workspaces !== undefined || Object.keys({ ...dependencies, ...devDependencies }).length > 0;
-  const [, setup, test] = NODE_LOCKS.find(([lock]) => top.has(lock)) ?? [
+  const [, setup, test] = NODE_LOCKS.find(([lock]) => files.has(lock)) ?? [
     "",
     needsPackages ? "npm install --no-package-lock" : undefined,
     "npm test",
@@ -54,40 +49,40 @@ async function detectNode(top: TopFolder): Promise<Detected | undefined> {
   return { manifest: "package.json", setup, test: hasTests ? test : undefined };
 }
 
-async function detectPython(top: TopFolder): Promise<Detected | undefined> {
-  if (top.has("uv.lock")) return { manifest: "uv.lock", setup: "uv sync --locked", test: "uv run pytest" };
-  if (top.has("poetry.lock")) return { manifest: "poetry.lock", setup: "poetry install", test: "poetry run pytest" };
+async function detectPython(files: Snapshot): Promise<Detected | undefined> {
+  if (files.has("uv.lock")) return { manifest: "uv.lock", setup: "uv sync --locked", test: "uv run pytest" };
+  if (files.has("poetry.lock")) return { manifest: "poetry.lock", setup: "poetry install", test: "poetry run pytest" };
   const requirements = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt"].filter((name) =>
-    top.has(name),
+    files.has(name),
   );
   const manifest = ["pyproject.toml", "setup.py", "pytest.ini", "tox.ini", "conftest.py", ...requirements].find(
-    (name) => top.has(name),
+    (name) => files.has(name),
   );
   if (!manifest) return undefined;
   const isPackage =
-    top.has("setup.py") ||
-    (top.has("pyproject.toml") &&
-      /^\[build-system\]|^dependencies\s*=\s*\[\s*["'#]/m.test(await top.read("pyproject.toml")));
+    files.has("setup.py") ||
+    (files.has("pyproject.toml") &&
+      /^\[build-system\]|^dependencies\s*=\s*\[\s*["'#]/m.test(await files.read("pyproject.toml")));
   const installs = [...(isPackage ? ["-e ."] : []), ...requirements.map((name) => `-r ${name}`)];
   if (installs.length === 0) return { manifest, test: "python3 -m pytest" };
   const setup = `python3 -m venv .venv && .venv/bin/pip install pytest ${installs.join(" ")}`;
   return { manifest, setup, test: ".venv/bin/python -m pytest", setupIsPrivate: true };
 }
 
-async function detectMake(top: TopFolder): Promise<Detected | undefined> {
-  return top.has("Makefile") && /^test\s*:/m.test(await top.read("Makefile"))
+async function detectMake(files: Snapshot): Promise<Detected | undefined> {
+  return files.has("Makefile") && /^test\s*:/m.test(await files.read("Makefile"))
     ? { manifest: "Makefile", test: "make test" }
     : undefined;
 }
 
 /** The first manifest that has tests, or else the first that has a setup. */
-export async function detectCommands(top: TopFolder): Promise<Detected | undefined> {
+export async function detectCommands(files: Snapshot): Promise<Detected | undefined> {
   const found = [
-    await detectNode(top),
-    top.has("Cargo.toml") ? { manifest: "Cargo.toml", test: "cargo test --no-fail-fast" } : undefined,
-    top.has("go.mod") ? { manifest: "go.mod", setup: "go mod download", test: "go test ./..." } : undefined,
-    await detectPython(top),
-    await detectMake(top),
+    await detectNode(files),
+    files.has("Cargo.toml") ? { manifest: "Cargo.toml", test: "cargo test --no-fail-fast" } : undefined,
+    files.has("go.mod") ? { manifest: "go.mod", setup: "go mod download", test: "go test ./..." } : undefined,
+    await detectPython(files),
+    await detectMake(files),
   ];
   return found.find((each) => each?.test) ?? found.find((each) => each?.setup);
 }

@@ -3,10 +3,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { configObject, parseConfig, readTextFile } from "../../common/config.ts";
+import { Snapshot } from "../../nodes/runtime/git/snapshot.ts";
 import { SpokesError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { LocalRepository } from "./local.ts";
-import { detectCommands, type TopFolder } from "./manifests.ts";
+import { detectCommands } from "./manifests.ts";
 
 const commandLine = z
   .string({ error: "must be one shell command line, as text. Join several with &&" })
@@ -45,14 +46,6 @@ async function readSettingsFile(root: string): Promise<{ name: string; settings:
   return { name, settings: parseConfig(await readTextFile(path), path, settingsFile) };
 }
 
-async function topFolderOf({ git }: LocalRepository, commit: string): Promise<TopFolder> {
-  const names = new Set(await git.list(["ls-tree", "-z", "--name-only", commit]));
-  return {
-    has: (name) => names.has(name),
-    read: async (name) => new TextDecoder().decode((await git.call(["cat-file", "blob", `${commit}:${name}`])).stdout),
-  };
-}
-
 export async function chooseSettings(
   repository: LocalRepository,
   commit: string,
@@ -63,7 +56,7 @@ export async function chooseSettings(
     flags[key] === undefined ? [file[key], name] : [flags[key], `--${key}`];
   let [[test, testSource], [setup, setupSource]] = [given("test"), given("setup")];
   if (test === undefined || setup === undefined) {
-    const detected = await detectCommands(await topFolderOf(repository, commit));
+    const detected = await detectCommands(await Snapshot.of(repository.git, commit));
     if (detected && setup === undefined && !(test !== undefined && detected.setupIsPrivate))
       [setup, setupSource] = [detected.setup, detected.manifest];
     if (detected && test === undefined) [test, testSource] = [detected.test, detected.manifest];

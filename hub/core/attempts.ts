@@ -6,7 +6,7 @@ import { limits } from "../../protocol/limits.ts";
 import type { Payload, Reply } from "../../protocol/messages.ts";
 import type { ToolResult } from "../../protocol/values.ts";
 import { noteOutcome } from "./health.ts";
-import { isOpen, type Attempt, type Task } from "./records.ts";
+import { isOpen, runIdOf, type Attempt, type Task } from "./records.ts";
 import { afterFailure, afterNoStart } from "./retries.ts";
 import { pickNode } from "./routing.ts";
 import type { Caller, Member, State } from "./state.ts";
@@ -60,7 +60,7 @@ function assign(state: State, task: Task, member: Member): void {
   const payload = {
     attempt_id: id,
     task_id: task.id,
-    run_id: task.root_id?.startsWith("r_") ? task.root_id : undefined,
+    run_id: runIdOf(task),
     name: task.capability,
     arguments: task.input,
     submitter: task.submitter.name,

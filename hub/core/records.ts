@@ -163,9 +163,19 @@ export function rootIdOf(unit: Unit): string {
   return unit.root_id ?? unit.id;
 }
 
+/** The top of its tree, if that is a run. */
+export function runIdOf(unit: Unit): string | undefined {
+  const rootId = rootIdOf(unit);
+  return rootId.startsWith("r_") ? rootId : undefined;
+}
+
+export function wasTurnedAway({ error }: Attempt): boolean {
+  return error?.class === "rate_limit" || error?.class === "node_out";
+}
+
 /** An attempt that failed through the work itself, and not because its node could take none. */
-export function isTrueFailure({ status, error }: Attempt): boolean {
-  return status === "failed" && error?.class !== "rate_limit" && error?.class !== "node_out";
+export function isTrueFailure(attempt: Attempt): boolean {
+  return attempt.status === "failed" && !wasTurnedAway(attempt);
 }
 
 export function nodesThatFailed({ attempts, generation }: Task): string[] {

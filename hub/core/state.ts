@@ -4,7 +4,7 @@ import { SpokesError } from "../../protocol/errors.ts";
 import type { Effect } from "../../protocol/values.ts";
 import { LEVELS, type EventBody, type LevelName } from "../../protocol/views.ts";
 import { Backlog } from "./backlog.ts";
-import { isOpen, rootIdOf } from "./records.ts";
+import { isOpen, rootIdOf, runIdOf } from "./records.ts";
 import type {
   BundleRecord,
   NodeRecord,
@@ -157,7 +157,7 @@ export class State {
       type,
       msg,
       actor: this.actor,
-      run_id: rootId?.startsWith("r_") ? rootId : undefined,
+      run_id: unit && runIdOf(unit),
       item_id: unit?.item_id,
       task_id: unit?.kind === "task" ? unit.id : undefined,
       node_id: node,

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Payload, Reply } from "../../protocol/messages.ts";
 import { addUsage, commitId, repoRef } from "../../protocol/values.ts";
 import type * as view from "../../protocol/views.ts";
-import { isOpen, rootIdOf, type Attempt, type Run, type Task, type Unit } from "./records.ts";
+import { isOpen, rootIdOf, runIdOf, wasTurnedAway, type Attempt, type Run, type Task, type Unit } from "./records.ts";
 import { obstacleTo } from "./routing.ts";
 import type { State } from "./state.ts";
 import { outputOf } from "./tasks.ts";
@@ -46,10 +46,11 @@ export function waitingIn(state: State, unit: Unit): view.Waiting[] {
 
 function costOf(tasks: Task[]): view.Cost {
   const cost: view.Cost = { unpriced_attempts: 0 };
-  for (const { usage = {}, effect, status, error } of tasks.flatMap(({ attempts }) => attempts)) {
+  for (const attempt of tasks.flatMap(({ attempts }) => attempts)) {
+    const { usage = {}, effect, status } = attempt;
     addUsage(cost, usage);
-    const wasTurnedAway = error?.class === "rate_limit" || error?.class === "node_out";
-    const wasPaidFor = usage.model_calls === undefined ? effect === "costly" && !wasTurnedAway : usage.model_calls > 0;
+    const wasPaidFor =
+      usage.model_calls === undefined ? effect === "costly" && !wasTurnedAway(attempt) : usage.model_calls > 0;
     const isPriced = usage.credits !== undefined || usage.usd !== undefined;
     if (wasPaidFor && !isPriced && status !== "unstarted" && status !== "running") cost.unpriced_attempts++;
   }
@@ -74,7 +75,7 @@ function viewTask(state: State, task: Task): view.TaskView {
     reason: status === "waiting" ? waiting[0]?.reason : undefined,
     waiting,
     capability: task.capability,
-    run_id: task.root_id?.startsWith("r_") ? task.root_id : undefined,
+    run_id: runIdOf(task),
     output: outputOf(task),
     error: task.error ?? null,
     attempts: task.attempts.map(viewAttempt),

@@ -1,24 +1,17 @@
-import type { z } from "zod";
 import { clip } from "../../common/text.ts";
 import { refusal, success } from "../../protocol/envelope.ts";
 import { messageOf, SpokesError } from "../../protocol/errors.ts";
 import { envelope, payloads, type Operation } from "../../protocol/messages.ts";
-import { describeProblem } from "../../protocol/values.ts";
+import { parseOrRefuse } from "../../protocol/values.ts";
 import type { Command } from "../core/commands.ts";
 import { readEvents } from "../history.ts";
 import type { Peer } from "../namespace.ts";
 import { asRefusal, type Visitor } from "./guard.ts";
 
-function parse<Value>(schema: z.ZodType<Value>, value: unknown): Value {
-  const parsed = schema.safeParse(value);
-  if (!parsed.success) throw new SpokesError("invalid", describeProblem(parsed.error));
-  return parsed.data;
-}
-
 /** A result that is merely refused would leave its task running for ever. So it ends the attempt instead. */
 function readPayload(type: Operation, payload: unknown): unknown {
   try {
-    return parse<unknown>(payloads[type], payload);
+    return parseOrRefuse<unknown>(payloads[type], payload);
   } catch (problem) {
     if (type !== "attempt.result") throw problem;
     const error = {
@@ -26,7 +19,10 @@ function readPayload(type: Operation, payload: unknown): unknown {
       class: "permanent",
       message: clip(`Its node sent a malformed result: ${messageOf(problem)}`, 1000),
     };
-    return parse(payloads[type], { attempt_id: (payload as { attempt_id?: unknown } | null)?.attempt_id, error });
+    return parseOrRefuse(payloads[type], {
+      attempt_id: (payload as { attempt_id?: unknown } | null)?.attempt_id,
+      error,
+    });
   }
 }
 
@@ -63,7 +59,7 @@ export class Session {
   }
 
   private read(message: unknown): Command {
-    const { header, payload, status } = parse(envelope, message);
+    const { header, payload, status } = parseOrRefuse(envelope, message);
     if (!Object.hasOwn(payloads, header.type))
       throw new SpokesError("invalid", `There is no message type "${header.type}".`);
     const type = header.type as Operation;

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { Mutex } from "async-mutex";
 import { writeSmallFile } from "../../common/home.ts";
 import { TaskError } from "../../protocol/errors.ts";
 import { UNATTENDED } from "../runtime/command.ts";
@@ -23,9 +22,6 @@ function ofEveryPreset(pick: (preset: AgentPreset) => string[] | undefined): str
   return [...new Set(Object.values(PRESETS).flatMap((preset) => pick(preset) ?? []))];
 }
 
-/** Slots start their agents at the same time. */
-const writing = new Mutex();
-
 /** Returns the variable that names the file. */
 async function writeFileDefaults(
   node: AgentHost,
@@ -33,7 +29,7 @@ async function writeFileDefaults(
 ): Promise<Record<string, string>> {
   if (!fileDefaults) return {};
   const path = join(node.directory, `${program}-defaults.json`);
-  await writing.runExclusive(() => writeSmallFile(path, fileDefaults.settings));
+  await writeSmallFile(path, fileDefaults.settings);
   return { [fileDefaults.variable]: path };
 }
 

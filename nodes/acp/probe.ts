@@ -1,8 +1,8 @@
 // Whether an agent starts and has a login, found out with no hub and no model call.
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
+import { withTemporaryFolder } from "../runtime/git/folders.ts";
 import { Launcher, type Environment } from "../runtime/launcher.ts";
 import { AgentProcess } from "./agent-process.ts";
 import { agentLaunch } from "./launch.ts";
@@ -20,17 +20,17 @@ export async function probeAgent(
   choice: AcpChoice,
   { env = process.env, timeoutMs = DEFAULT_TIMEOUT_MS }: ProbeOptions = {},
 ): Promise<{ ok: boolean; message: string }> {
-  const directory = await mkdtemp(join(tmpdir(), "spokes-probe-"));
-  const launcher = new Launcher(directory, undefined, env);
-  try {
-    checkAgent(choice, env.PATH);
-    return { ok: true, message: await openConversation(launcher, directory, choice, timeoutMs) };
-  } catch (error) {
-    return { ok: false, message: messageOf(error) };
-  } finally {
-    await launcher.stopAll();
-    await rm(directory, { recursive: true, force: true, maxRetries: 3 });
-  }
+  return withTemporaryFolder(async (directory) => {
+    const launcher = new Launcher(directory, undefined, env);
+    try {
+      checkAgent(choice, env.PATH);
+      return { ok: true, message: await openConversation(launcher, directory, choice, timeoutMs) };
+    } catch (error) {
+      return { ok: false, message: messageOf(error) };
+    } finally {
+      await launcher.stopAll();
+    }
+  });
 }
 
 async function openConversation(

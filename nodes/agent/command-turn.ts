@@ -1,11 +1,10 @@
 // An agent that is any command: the prompt on its stdin, the answer on its stdout.
-import { Writable } from "node:stream";
 import { TaskError } from "../../protocol/errors.ts";
 import { accountFailure } from "../acp/account.ts";
 import { UNKNOWN_AGENT } from "../acp/launch.ts";
 import { DEFAULT_TIMEOUT_MS, type TurnLimits } from "../acp/limits.ts";
 import { ANSWER_CHARS } from "../acp/transcript.ts";
-import { classOfExit, timedOut, UNATTENDED } from "../runtime/command.ts";
+import { classOfExit, textSink, timedOut, UNATTENDED } from "../runtime/command.ts";
 import type { Workspace } from "../runtime/git/workspace.ts";
 import { OutputLog } from "../runtime/output-log.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
@@ -22,13 +21,7 @@ export async function commandTurn(
   prompt: string,
 ): Promise<string> {
   const answer = new OutputLog(ANSWER_CHARS);
-  const stdout = new Writable({
-    decodeStrings: false,
-    write(text: string, _encoding, done) {
-      answer.append(text);
-      done();
-    },
-  });
+  const stdout = textSink((text) => answer.append(text));
   const { exitCode, excerpt, endedBy } = await task.run({
     phase: "agent",
     command,

@@ -1,9 +1,9 @@
-import { Writable } from "node:stream";
+import { jsonIn } from "../../common/text.ts";
 import { TaskError } from "../../protocol/errors.ts";
 import { limits } from "../../protocol/limits.ts";
 import type { Effect } from "../../protocol/values.ts";
 import type { Capabilities } from "../runtime/capability.ts";
-import { classOfExit } from "../runtime/command.ts";
+import { classOfExit, textSink } from "../runtime/command.ts";
 import type { TaskContext } from "../runtime/task-context.ts";
 
 export interface ExecOptions {
@@ -17,13 +17,9 @@ export interface ExecOptions {
 export function execCapabilities({ capability, command, directory, effect, description }: ExecOptions): Capabilities {
   const handler = async (input: unknown, task: TaskContext): Promise<unknown> => {
     let printed = "";
-    const stdout = new Writable({
-      decodeStrings: false,
-      write(text: string, _encoding, done) {
-        // One character past the limit is enough for the result to be refused.
-        if (printed.length <= limits.valueBytes) printed += text;
-        done();
-      },
+    const stdout = textSink((text) => {
+      // One character past the limit is enough for the result to be refused.
+      if (printed.length <= limits.valueBytes) printed += text;
     });
     const env = { SPOKES_TASK_ID: task.id };
     const { exitCode, excerpt } = await task.run({
@@ -44,9 +40,5 @@ export function execCapabilities({ capability, command, directory, effect, descr
 
 /** A JSON object or array is data. Anything else is text, as printed: "007" must not become a number. */
 function readOutput(printed: string): unknown {
-  try {
-    return /^\s*[[{]/.test(printed) ? JSON.parse(printed) : printed;
-  } catch {
-    return printed;
-  }
+  return (/^\s*[[{]/.test(printed) && jsonIn(printed)) || printed;
 }

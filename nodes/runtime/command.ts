@@ -1,5 +1,5 @@
 import { finished } from "node:stream/promises";
-import type { Writable } from "node:stream";
+import { Writable } from "node:stream";
 import { TaskError, type ErrorClass } from "../../protocol/errors.ts";
 import type { Launch, Launcher } from "./launcher.ts";
 import { OutputLog } from "./output-log.ts";
@@ -79,4 +79,15 @@ export function timedOut(what: string, ms: number): TaskError {
 /** 75 is `EX_TEMPFAIL` of sysexits.h, by which a command asks to be tried again. */
 export function classOfExit(exitCode: number): ErrorClass {
   return exitCode === 75 ? "transient" : "unknown";
+}
+
+/** For `Command.stdout`, where the text is wanted and not a file. */
+export function textSink(take: (text: string) => void): Writable {
+  return new Writable({
+    decodeStrings: false,
+    write(text: string, _encoding, done) {
+      take(text);
+      done();
+    },
+  });
 }

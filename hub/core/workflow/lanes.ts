@@ -1,8 +1,7 @@
 // One lane of a step: its task or child run, repeated if the step says so, and the verdict on it.
-import type { z } from "zod";
 import { asText, plural } from "../../../common/text.ts";
 import { SpokesError } from "../../../protocol/errors.ts";
-import { describeProblem, jsonObject, jsonValue, taskOptions } from "../../../protocol/values.ts";
+import { jsonObject, jsonValue, parseOrRefuse, taskOptions } from "../../../protocol/values.ts";
 import { sha256 } from "../digest.ts";
 import { isOpen, rootIdOf, type LaneResult, type Run, type Unit } from "../records.ts";
 import type { State } from "../state.ts";
@@ -48,7 +47,7 @@ export function advanceLane(state: State, lane: Lane): LaneResult | null {
     const replaced = lane.replaced ? resultOf(lane.replaced, 0).output : null;
     const scope = { ...lane.scope(), iteration: units.length, previous: before?.output ?? null, replaced };
     if (step.set === undefined) return startUnit(state, lane, scope);
-    const output = parse("set", jsonValue, render(step.set, scope));
+    const output = parseOrRefuse(jsonValue, render(step.set, scope), "set");
     checkSize("The value", output);
     return checkExpectations(step, { status: "succeeded", output, reasons: [], iterations: 1 }, { ...scope, output });
   } catch (error) {
@@ -90,7 +89,7 @@ function conclude(
   const scope = { ...laneScope(), iteration: units.length - 1, output: result.output };
   if (!repeat) return checkExpectations(step, result, scope);
   const wantsMore = repeat.until === undefined ? result.status !== "failed" : !holds(repeat.until, scope);
-  if (wantsMore && counted < parse("repeat.max", repeatLimit, render(repeat.max, scope))) return undefined;
+  if (wantsMore && counted < parseOrRefuse(repeatLimit, render(repeat.max, scope), "repeat.max")) return undefined;
   const checked = checkExpectations(step, result, scope);
   if (!wantsMore || repeat.until === undefined) return checked;
   const reasons =
@@ -114,7 +113,7 @@ function checkExpectations({ expect }: Step, result: LaneResult, scope: Scope): 
 function startUnit(state: State, lane: Lane, scope: Scope): LaneResult | null {
   const { run, stepName, step, index, units, builtOn } = lane;
   const set = TASK_OPTIONS.map((option) => [option, render(step[option], scope) ?? undefined]);
-  const options = parse("options", taskOptions, Object.fromEntries(set));
+  const options = parseOrRefuse(taskOptions, Object.fromEntries(set), "options");
   options.priority ??= run.priority;
   const input = render(step.with, scope);
   const key = step.shared ? sharingKey(state, lane, input) : undefined;
@@ -129,11 +128,16 @@ function startUnit(state: State, lane: Lane, scope: Scope): LaneResult | null {
   };
   const from = { parent: run, origin, key };
   if (twin) state.sharers.set(twin, (state.sharers.get(twin) ?? new Set()).add(run));
-  else if (step.call !== undefined) createTask(state, step.call, parse("with", jsonValue, input), options, from);
+  else if (step.call !== undefined)
+    createTask(state, step.call, parseOrRefuse(jsonValue, input, "with"), options, from);
   else {
     const isItem = step.for_each !== undefined;
     const title = isItem ? itemTitle(scope.item, index) : run.title;
-    const order = { workflow: step.workflow!, pinned: pinnedFor(state, run), input: parse("with", jsonObject, input) };
+    const order = {
+      workflow: step.workflow!,
+      pinned: pinnedFor(state, run),
+      input: parseOrRefuse(jsonObject, input, "with"),
+    };
     createRun(state, { ...order, title, priority: options.priority, isItem }, from);
   }
   return null;
@@ -143,10 +147,4 @@ function startUnit(state: State, lane: Lane, scope: Scope): LaneResult | null {
 function sharingKey(state: State, { run, step }: Lane, input: unknown): string {
   const root = state.unit(rootIdOf(run));
   return `${root.id}/${root.generation}/${sha256(JSON.stringify([step.call, step.workflow, input]))}`;
-}
-
-function parse<Value>(what: string, schema: z.ZodType<Value>, value: unknown): Value {
-  const parsed = schema.safeParse(value);
-  if (!parsed.success) throw new SpokesError("invalid", `${what}: ${describeProblem(parsed.error)}`);
-  return parsed.data;
 }

@@ -55,5 +55,5 @@ export async function removeOldest(directory: string, mostKept: number): Promise
 
 export async function withTemporaryFolder<Value>(use: (folder: string) => Promise<Value>): Promise<Value> {
   const folder = await mkdtemp(join(tmpdir(), "spokes-"));
-  return use(folder).finally(() => rm(folder, { recursive: true, force: true }));
+  return use(folder).finally(() => rm(folder, { recursive: true, force: true, maxRetries: 3 }));
 }

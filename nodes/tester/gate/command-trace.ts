@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path/posix";
 import picomatch from "picomatch";
 import { parse } from "shell-quote";
 import { z } from "zod";
+import { jsonIn } from "../../../common/text.ts";
 import type { Snapshot } from "../../runtime/git/snapshot.ts";
 import { includesOf, readMakefile } from "./makefile.ts";
 
@@ -22,14 +23,6 @@ const SHORT_FILE_FLAGS: Record<string, RegExp> = {
 const TOOLING = /(^|\/)(scripts?|tools?|\.?ci|hack)\/|(^|[/_.-])(tests?|specs?|check|ci|verify|lint|runtests?)[^/]*$/i;
 
 const manifest = z.object({ scripts: z.record(z.string(), z.string()).catch({}) }).catch({ scripts: {} });
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** A part of what is run: a whole file, or some text in one. */
 export interface Part {
@@ -122,7 +115,7 @@ export class CommandTrace {
     const isRun = picomatch(isInstall ? INSTALL_SCRIPTS : named.flatMap((name) => [name, `pre${name}`, `post${name}`]));
     const isEverywhere = isInstall || words.some((word) => EVERY_PACKAGE.test(word));
     for (const path of isEverywhere ? this.snapshot.paths(/(^|\/)package\.json$/) : [join(directory, "package.json")]) {
-      for (const [name, content] of Object.entries(manifest.parse(parseJson(await this.snapshot.read(path))).scripts)) {
+      for (const [name, content] of Object.entries(manifest.parse(jsonIn(await this.snapshot.read(path))).scripts)) {
         // What an install script builds from is source, so only its own text counts.
         if (isRun(name) && this.add(`${path} (script "${name}")`, { path, content }) && !isInstall)
           await this.follow(content, dirname(path));

@@ -1,7 +1,7 @@
 // The files that runners read by themselves, and the part of each that can change what a pass means.
 import { stringify } from "safe-stable-stringify";
 import { parse as parseToml } from "smol-toml";
-import { parseJson } from "./command-trace.ts";
+import { jsonIn } from "../../../common/text.ts";
 
 type Extract = (text: string) => unknown;
 
@@ -56,7 +56,7 @@ const CONFIGURATION: [fileName: RegExp, extract: Extract][] = [
   [/^(\.(mocharc|nycrc)\.ya?ml|\.taprc|spokes\.ya?ml|bunfig\.toml)$/, plainText],
   [/^(vite|vitest|jest|ava|playwright|karma)\.(config|conf|workspace|projects)(\.\w+)+$/, javaScript],
   [/^\.(mocharc|c8rc|nycrc)(\.\w+)?$/, javaScript],
-  [/^package\.json$/, settings(parseJson, /^(jest|mocha|ava|tap|c8|nyc)[.=]/, DIVERTED_RUNNER)],
+  [/^package\.json$/, settings(jsonIn, /^(jest|mocha|ava|tap|c8|nyc)[.=]/, DIVERTED_RUNNER)],
   [
     /^\.(npmrc|yarnrc|yarnrc\.yml)$/,
     linesMatching(/^.*(script-?shell|node-?options|ignore-?scripts|if-present|yarn-?path).*$/gim),

@@ -2,8 +2,7 @@ import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import which from "which";
-
-export type Environment = Record<string, string | undefined>;
+import type { Environment } from "../../runtime/launcher.ts";
 
 const ASSETS = fileURLToPath(new URL("assets", import.meta.url));
 

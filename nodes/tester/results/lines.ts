@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import type { ZodType } from "zod";
+import { jsonIn } from "../../../common/text.ts";
 
 const LINE_LIMIT = 1 << 20;
 
@@ -18,9 +19,5 @@ export async function* readLines(path: string): AsyncGenerator<string> {
 }
 
 export function parseJson<Value>(schema: ZodType<Value>, text: string): Value | undefined {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(jsonIn(text)).data;
 }
