@@ -83,6 +83,15 @@ describe("a failure", () => {
     });
   });
 
+  test("that the base has too is held, and a flaky test beside it is still named", async () => {
+    const { judge } = await tapProject({ two: "3", "tests/moody": failsIn(1) });
+    expect(await judge({ note: "a" }, { hold_old_failures: true })).toMatchObject({
+      verdict: "needs_review",
+      holds: ["failing:two"],
+      gate: { flaky: ["moody"] },
+    });
+  });
+
   test("in a different test each time needs review", async () => {
     const { judge } = await tapProject({ "tests/early": failsIn(1), "tests/late": failsIn(2) });
     expect(await judge({ note: "a" })).toMatchObject({

@@ -20,6 +20,8 @@ export interface Trial extends Pick<RunTestsInput, "bases" | "accepted" | "confl
   mustChange?: boolean;
   /** They fail on the base too. The bench takes them as known, and they are held instead. */
   oldFailures?: string[];
+  /** Seen in the runs that found `oldFailures`. */
+  flakyBefore?: string[];
 }
 
 interface Settled {
@@ -30,14 +32,14 @@ interface Settled {
 }
 
 export async function gate(bench: Bench, trial: Trial): Promise<RunTestsOutput> {
-  const { commit, bases, oldFailures = [] } = trial;
+  const { commit, bases, oldFailures = [], flakyBefore = [] } = trial;
   for (const each of [...bases, trial]) await bench.mirror.fetch(each.commit);
   const changes = await Promise.all(bases.map((base) => readChange(bench.mirror, base.commit, commit)));
   const { outcome, flaky, isUnsteady } = await settle(bench, trial);
   const { seen, failures, knownFailures } = outcome;
   if (await failsOnlyAsBefore(bench, trial, outcome)) {
     const ids = failures.map(({ id }) => id);
-    return gate(bench.excusing(ids), { ...trial, cached: true, oldFailures: ids });
+    return gate(bench.excusing(ids), { ...trial, cached: true, oldFailures: ids, flakyBefore: flaky });
   }
   const accepted = new Set(trial.accepted);
   const unaccepted = new Set(oldFailures.filter((name) => !accepted.has(holdKey({ kind: "failing", name }))));
@@ -45,7 +47,7 @@ export async function gate(bench: Bench, trial: Trial): Promise<RunTestsOutput> 
     node: bench.task.node.nodeId,
     judged_by: seen.runners.length > 0 ? "report" : "exit_code",
     diff: changes[0]?.size ?? null,
-    flaky,
+    flaky: [...new Set([...flakyBefore, ...flaky])],
     known_failures: knownFailures.filter((id) => !unaccepted.has(id)),
     new_tests: null,
   };
